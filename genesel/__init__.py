@@ -1,0 +1,1 @@
+"""Small gene panels that classify expression samples, with an honest accuracy."""

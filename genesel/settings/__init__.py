@@ -1,0 +1,1 @@
+"""The settings of every method. Nothing here imports NumPy, so a mistake is reported at once."""

@@ -1,0 +1,126 @@
+"""The settings of each search."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from genesel.settings.base import Count, Probability, Settings
+
+Population = Annotated[int, Field(ge=2, le=10_000)]
+Generations = Annotated[int, Field(ge=1, le=100_000)]
+
+_PAPER_2005 = {"ranking": "information_gain", "classifier": "knn"}
+
+
+class SearchSettings(Settings):
+    companions: ClassVar[dict[str, Any]] = {"ranking": "none", "classifier": "logistic"}
+    """The ranking and the classifier of a spec that names this search and not those."""
+
+
+class Forward(SearchSettings):
+    """Adds one gene at a time, by a smooth leave-one-out loss: the recommended search."""
+
+    algorithm: Literal["forward"] = "forward"
+
+
+class Evolutionary(SearchSettings):
+    """Mutation and statistical replication (Jirapech-Umpai & Aitken 2005)."""
+
+    companions = _PAPER_2005
+    algorithm: Literal["evolutionary"] = "evolutionary"
+    population: Population = 30
+    """Predictors in the population."""
+    features: Count = 30
+    """Genes in a starting predictor."""
+    generations: Generations = 200
+    """The most generations."""
+    min_features: Count = 10
+    """No deletion takes a predictor below this size (or below `features`, if that is less)."""
+    max_features: Count = 50
+    """No addition takes a predictor above this size (or above `features`, if that is more)."""
+    mutation: Probability = 0.7
+    """Chance that a predictor gains or loses a gene in a generation."""
+    addition: Probability = 0.5
+    """Chance that a mutation adds a gene."""
+    beta: float = Field(5.0, ge=0, le=1000)
+    """A mutant's weight is exp(beta × its change in score)."""
+    tolerance: float = Field(0.01, ge=0)
+    """A generation is settled when the SD of its scores is below this."""
+    patience: Count = 10
+    """Settled generations in a row that end the search."""
+
+
+class Genetic(SearchSettings):
+    """A genetic algorithm with a bit per gene (GA/KNN of the 2005 paper)."""
+
+    companions = _PAPER_2005
+    algorithm: Literal["genetic"] = "genetic"
+    population: Population = 20
+    """Chromosomes."""
+    features: Count | None = None
+    """Genes in a starting chromosome. By default each bit is a fair coin."""
+    generations: Generations = 100
+    """Generations."""
+    crossover: Probability = 0.6
+    """Chance of a one-point crossover."""
+    mutation: Probability = 0.033
+    """Chance that a bit flips."""
+
+
+class Swarm(SearchSettings):
+    """Binary particle swarm (PSODT of Chen et al. 2014)."""
+
+    companions: ClassVar[dict[str, Any]] = {"ranking": "none", "classifier": "c45"}
+    algorithm: Literal["pso"] = "pso"
+    population: Population | None = None
+    """Particles. By default one per 100 genes, and at least 10."""
+    features: Count | None = None
+    """Genes in a starting particle. By default each bit is a fair coin."""
+    generations: Generations = 100
+    """The most iterations. A perfect score ends the search."""
+    inertia: float = Field(0.4, ge=0, le=10)
+    """Share of its velocity that a bit keeps."""
+    c1: float = Field(2.0, ge=0, le=100)
+    """Pull towards the particle's own best."""
+    c2: float = Field(2.0, ge=0, le=100)
+    """Pull towards the swarm's best."""
+    max_velocity: float = Field(4.0, gt=0, le=100)
+    """Bound on a velocity's magnitude."""
+    generator: Literal["default", "subtractive"] = "default"
+    """Source of the first swarm's coins. `subtractive` is Knuth's generator, which C# uses."""
+
+
+class Random(SearchSettings):
+    """The control: the best of as many random subsets as a search would score at most."""
+
+    companions = _PAPER_2005
+    algorithm: Literal["random"] = "random"
+    population: Population | None = None
+    """Subsets in a round. By default 30 under `knn`, and otherwise as for `pso`."""
+    features: Count | None = None
+    """Genes in a subset. By default each gene is a fair coin."""
+    generations: Generations = 100
+    """Rounds after the first."""
+
+
+class NoSearch(SearchSettings):
+    """The top of the ranking: `n_genes` of it, or else the whole pool."""
+
+    algorithm: Literal["none"] = "none"
+
+
+Single = Forward | Evolutionary | Genetic | Swarm | Random
+
+
+class Consensus(SearchSettings):
+    """The genes that several runs of another search choose most often."""
+
+    companions = _PAPER_2005
+    algorithm: Literal["consensus"] = "consensus"
+    of: Annotated[Single, Field(discriminator="algorithm")] = Evolutionary()
+    """The search to repeat."""
+    runs: int = Field(20, ge=1, le=10_000)
+    """Runs of that search. Without `n_genes`, the genes with a positive Z-score are kept."""
+
+
+Search = Annotated[Single | Consensus | NoSearch, Field(discriminator="algorithm")]
