@@ -1,9 +1,12 @@
 """An expression table with what is known of its samples and genes."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from genesel.datasets.wording import amount
 
 Names = NDArray[np.str_]
 
@@ -20,3 +23,30 @@ class Dataset:
     split: Names | None = None  # "train" or "test"
     counts: bool = False  # raw read counts, which need normalising for depth
     notes: tuple[str, ...] = ()  # sentences for the user: what was left out and why, and caveats
+
+    @property
+    def X(self) -> NDArray[np.float64]:
+        """The values, under scikit-learn's name for them."""
+        return self.values
+
+    @property
+    def y(self) -> Names | None:
+        """The classes, under scikit-learn's name for them."""
+        return self.classes
+
+
+def by_position(kind: str, count: int) -> Names:
+    """Names for what has none: gene_1, gene_2 and so on."""
+    return np.array([f"{kind}_{position}" for position in range(1, count + 1)])
+
+
+def describe(dataset: Dataset) -> str:
+    """One line on what was read."""
+    n_samples, n_genes = dataset.values.shape
+    line = f"{dataset.name}: {amount(n_samples, 'sample')}, {amount(n_genes, 'gene')}"
+    if dataset.classes is not None:
+        sizes = sorted(Counter(filter(None, dataset.classes.tolist())).items())
+        listed = ", ".join(f"{name} {size}" for name, size in sizes)
+        line += f", {amount(len(sizes), 'class')} ({listed})" if sizes else ""
+    counts = ["The values are raw counts, to be normalised for depth."] if dataset.counts else []
+    return " ".join([f"{line}.", *counts, *dataset.notes])
