@@ -34,4 +34,58 @@ class C45(CrossValidated):
     name: Literal["c45"] = "c45"
 
 
-Classifier = Annotated[Logistic | Knn | C45, Field(discriminator="name")]
+class Svm(CrossValidated):
+    """Linear support vector machines, one a pair of classes, on genes scaled to 0..1."""
+
+    name: Literal["svm"] = "svm"
+    c: float = Field(1.0, ge=1e-6, le=1000)
+    """Cost of a sample on the wrong side of the margin."""
+    balanced: bool = False
+    """Give each class the same total weight."""
+
+
+class NaiveBayes(CrossValidated):
+    """Naive Bayes with a normal distribution for each gene and class."""
+
+    name: Literal["naive_bayes"] = "naive_bayes"
+
+
+class Cart(CrossValidated):
+    """A Gini tree with cost-complexity pruning."""
+
+    name: Literal["cart"] = "cart"
+    pruning_folds: int = Field(5, ge=2, le=100)
+    """Folds of the cross-validation that chooses how far to prune."""
+
+
+class Bpnn(CrossValidated):
+    """A network with one sigmoid layer, trained by back-propagation."""
+
+    name: Literal["bpnn"] = "bpnn"
+    hidden: int = Field(32, ge=1, le=1000)
+    """The most hidden units. Below that there are (genes + classes) / 2."""
+    epochs: int = Field(100, ge=3, le=100_000)
+    """Passes over the training samples."""
+
+
+class Som(CrossValidated):
+    """A self-organising map of hexagonal units, labelled by the samples that they win."""
+
+    name: Literal["som"] = "som"
+    width: int = Field(8, ge=1, le=30)
+    """Units in a row of the map."""
+    height: int = Field(6, ge=1, le=30)
+    """Rows of the map."""
+
+
+class Airs(CrossValidated):
+    """The artificial immune recognition system AIRS2."""
+
+    name: Literal["airs"] = "airs"
+    k: Count = 3
+    """Memory cells that vote."""
+
+
+Classifier = Annotated[
+    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs, Field(discriminator="name")
+]

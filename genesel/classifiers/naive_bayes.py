@@ -1,0 +1,43 @@
+"""Gaussian naive Bayes, with Weka's priors and its floor under each spread."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.naive_bayes import GaussianNB
+
+from genesel.classifiers.contract import Fitted
+from genesel.classifiers.scaling import Scaling, by_range
+from genesel.classifiers.scikit import among_all_classes, unchecked
+from genesel.settings.classifiers import NaiveBayes
+from genesel.training import Floats, Training
+
+
+@dataclass(frozen=True)
+class Normals:
+    scaling: Scaling
+    model: GaussianNB
+    n_classes: int
+
+    def probabilities(self, X: Floats) -> Floats:
+        with unchecked():
+            scores = self.model.predict_joint_log_proba(self.scaling(X))
+        return among_all_classes(softmax(scores, axis=1), self.model.classes_, self.n_classes)
+
+
+def fit(data: Training, settings: NaiveBayes, seed: int) -> Fitted:
+    scaling = by_range(data.X)
+    _, counts = np.unique(data.y, return_counts=True)
+    model = GaussianNB(priors=(counts + 1) / (counts + 1).sum(), var_smoothing=0)
+    with unchecked():
+        model.fit(scaling(data.X), data.y)
+    # Without a floor, one gene that is constant within a class would decide alone.
+    model.var_ = np.maximum(model.var_, (_mean_gaps(scaling, data.X) / 6) ** 2)
+    return Normals(scaling, model, data.n_classes)
+
+
+def _mean_gaps(scaling: Scaling, X: Floats) -> Floats:
+    """The mean step between each scaled gene's distinct values."""
+    ordered = (np.sort(block, axis=0) for block in scaling.blocks(X))
+    steps = np.concatenate([(block[1:] > block[:-1]).sum(axis=0) for block in ordered])
+    return 1 / np.maximum(steps, 1)
