@@ -1,0 +1,96 @@
+"""What held-out predictions say about the model that is fitted on all samples."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+from genesel.training import Floats, Ints
+
+# Cross-validation's errors are correlated, its models see fewer samples than the final one, and
+# the final one has its own luck with the genes. So a sample counts as less than one binomial
+# trial. benchmarks/coverage.py measures what this share gives.
+TRIALS_PER_SAMPLE = 0.5
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Pooled predictions, a row each. A sample has a row for every time that it was held out."""
+
+    y: Ints
+    probabilities: Floats  # rows by classes
+    samples: Ints
+    groups: Ints
+
+    @property
+    def predicted(self) -> Ints:
+        return self.probabilities.argmax(axis=1)
+
+    @property
+    def n_classes(self) -> int:
+        return self.probabilities.shape[1]
+
+    @property
+    def weights(self) -> Floats:
+        """Each row's share of its sample."""
+        return 1 / np.bincount(self.samples)[self.samples]
+
+
+class Interval(NamedTuple):
+    """A share, from 0 to 1, with its 95% limits. All are NaN where no sample was held out."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+class Roc(NamedTuple):
+    false_positive_rate: Floats
+    true_positive_rate: Floats
+    auc: float
+
+
+def accuracy(held: HeldOut) -> Interval:
+    return _share_correct(held, held.weights)
+
+
+def balanced_accuracy(held: HeldOut) -> Interval:
+    """The mean recall of the classes that were held out."""
+    weights = held.weights
+    return _share_correct(held, weights / np.bincount(held.y, weights)[held.y])
+
+
+def recalls(held: HeldOut) -> list[Interval]:
+    return [_share_correct(held, held.weights * (held.y == k)) for k in range(held.n_classes)]
+
+
+def confusion(held: HeldOut) -> Floats:
+    """Samples of each true class (rows) by predicted class, as the mean over the repeats."""
+    counts = np.zeros((held.n_classes, held.n_classes))
+    np.add.at(counts, (held.y, held.predicted), held.weights)
+    return counts
+
+
+def roc(held: HeldOut, label: int) -> Roc:
+    """One class against the rest. With either side missing: no points, and an AUC of NaN."""
+    positive = held.y == label
+    if positive.all() or not positive.any():
+        return Roc(np.empty(0), np.empty(0), np.nan)
+    _, step = np.unique(-held.probabilities[:, label], return_inverse=True)
+    passed = (np.bincount(step, held.weights * side).cumsum() for side in (~positive, positive))
+    false, true = (np.append(0, counts / counts[-1]) for counts in passed)
+    return Roc(false, true, float(np.trapezoid(true, false)))
+
+
+def _share_correct(held: HeldOut, weights: Floats) -> Interval:
+    """Clopper and Pearson's interval, on the effective number of independent groups (Kish)."""
+    if not weights.any():
+        return Interval(np.nan, np.nan, np.nan)
+    share = float(np.average(held.predicted == held.y, weights=weights))
+    of_group = np.bincount(held.groups, weights)
+    trials = TRIALS_PER_SAMPLE * of_group.sum() ** 2 / np.square(of_group).sum()
+    right, wrong = share * trials, (1 - share) * trials
+    low = betaincinv(right, wrong + 1, 0.025) if right > 0 else 0
+    high = betaincinv(right + 1, wrong, 0.975) if wrong > 0 else 1
+    return Interval(share, float(low), float(high))
