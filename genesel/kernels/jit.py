@@ -59,8 +59,12 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a small function into the kernels that call it. In Python it stays as it is."""
-    return register_jitable(forceinline=True, error_model="numpy")(function)
+    """Compile a small function into the kernels that call it. In Python it stays as it is.
+
+    It counts no references, which would cost more than its work, so it cannot make or return
+    an array. Use `kernel` for that.
+    """
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
 
 
 class _Notice(event.Listener):
@@ -73,9 +77,5 @@ class _Notice(event.Listener):
 
 @cache
 def _announce_compiling() -> None:
-    kept = (
-        "later runs reuse them"
-        if _FOLDER
-        else "set NUMBA_CACHE_DIR to a writable folder to keep them"
-    )
-    log.info("Compiling the kernels that this run needs (some seconds; %s).", kept)
+    advice = "later runs reuse them" if _FOLDER else "set NUMBA_CACHE_DIR to keep them"
+    log.info("Compiling the kernels that this run needs: some seconds; %s.", advice)

@@ -1,6 +1,6 @@
 """The settings of each search."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -10,10 +10,11 @@ Population = Annotated[int, Field(ge=2, le=10_000)]
 Generations = Annotated[int, Field(ge=1, le=100_000)]
 
 _PAPER_2005 = {"ranking": "information_gain", "classifier": "knn"}
+_PAPER_2014 = {"ranking": "none", "classifier": "c45"}
 
 
 class SearchSettings(Settings):
-    companions: ClassVar[dict[str, Any]] = {"ranking": "none", "classifier": "logistic"}
+    companions: ClassVar[dict[str, str]] = {"ranking": "none", "classifier": "logistic"}
     """The ranking and the classifier of a spec that names this search and not those."""
 
 
@@ -70,7 +71,7 @@ class Genetic(SearchSettings):
 class Swarm(SearchSettings):
     """Binary particle swarm (PSODT of Chen et al. 2014)."""
 
-    companions: ClassVar[dict[str, Any]] = {"ranking": "none", "classifier": "c45"}
+    companions = _PAPER_2014
     algorithm: Literal["pso"] = "pso"
     population: Population | None = None
     """Particles. By default one per 100 genes, and at least 10."""
@@ -91,16 +92,18 @@ class Swarm(SearchSettings):
 
 
 class Random(SearchSettings):
-    """The control: the best of as many random subsets as a search would score at most."""
+    """The control: the best of as many random subsets as another search scores."""
 
     companions = _PAPER_2005
     algorithm: Literal["random"] = "random"
     population: Population | None = None
-    """Subsets in a round. By default 30 under `knn`, and otherwise as for `pso`."""
+    """Subsets in a round. By default as for `pso`."""
     features: Count | None = None
     """Genes in a subset. By default each gene is a fair coin."""
     generations: Generations = 100
     """Rounds after the first."""
+    like: Annotated[Evolutionary | Genetic | Swarm, Field(discriminator="algorithm")] | None = None
+    """Instead, run this search to count its subsets, and draw as many of its starting size."""
 
 
 class NoSearch(SearchSettings):
