@@ -6,7 +6,7 @@ import numpy as np
 
 from genesel.classifiers.contract import Fitted
 from genesel.classifiers.scaling import Scaling, by_range, row_products
-from genesel.kernels.jit import inline, kernel
+from genesel.kernels.jit import kernel
 from genesel.kernels.rng import STEP, State, generator, mix
 from genesel.settings.classifiers import Airs
 from genesel.training import Floats, Ints, Training
@@ -89,7 +89,7 @@ def _learn(
     return True
 
 
-@inline
+@kernel
 def _refine(match: Floats, stimulation: float, antigen: Floats, rng: State) -> Floats:
     """The best descendant of a cell, after rounds of cloning and competition for resources."""
     bred = [match]
@@ -121,7 +121,7 @@ def _refine(match: Floats, stimulation: float, antigen: Floats, rng: State) -> F
     return bred[pool[0][1]]
 
 
-@inline
+@kernel
 def _breed(
     bred: list[Floats], pool: Pool, parent: Floats, stimulation: float, antigen: Floats, rng: State
 ) -> None:
@@ -139,7 +139,7 @@ def _breed(
     bred.append(mutant)
 
 
-@inline
+@kernel
 def _enter(pool: Pool, stimulation: float, cell: int) -> None:
     pool.append((stimulation, cell))
     place = len(pool) - 1
