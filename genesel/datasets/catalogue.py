@@ -1,6 +1,7 @@
 """The data sets that genesel knows by name."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,7 @@ _STAND_IN = (
 
 CATALOGUE = {
     "leukemia": Entry(72, 5302, 3, "Golub 1999", (_ONE_T_CELL,)),
+    "leukemia_full": Entry(72, 7070, 3, "Golub 1999", (_ONE_T_CELL,), bundled=False),
     "nci60": Entry(61, 6830, 9, "Ross 2000", (_REPRO,)),
     "srbct": Entry(83, 2308, 4, "Khan 2001"),
     "9_tumors": Entry(60, 5726, 9, "Staunton 2001", (_INFERRED,)),
@@ -53,7 +55,7 @@ def load_bundled(name: str) -> Dataset:
     with np.load(DATA / f"{name}.npz") as file:
         arrays = dict(file)
     values = np.ascontiguousarray(arrays.pop("values"), dtype=np.float64)
-    unnamed = {
+    unnamed: dict[str, Any] = {
         "samples": by_position("sample", values.shape[0]),
         "genes": by_position("gene", values.shape[1]),
     }

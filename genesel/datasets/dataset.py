@@ -1,7 +1,7 @@
 """An expression table with what is known of its samples and genes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,35 @@ class Dataset:
 def by_position(kind: str, count: int) -> Names:
     """Names for what has none: gene_1, gene_2 and so on."""
     return np.array([f"{kind}_{position}" for position in range(1, count + 1)])
+
+
+def made_unique(names: list[str]) -> list[str]:
+    """The first of a repeated name keeps it; the next are TP53#2, TP53#3 and so on."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    copies: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        copies[name] += 1
+        while copies[name] > 1 and f"{name}#{copies[name]}" in taken:
+            copies[name] += 1
+        unique.append(name if copies[name] == 1 else f"{name}#{copies[name]}")
+    return unique
+
+
+def subset(data: Dataset, samples: NDArray[np.bool_], genes: NDArray[np.bool_]) -> Dataset:
+    if samples.all() and genes.all():
+        return data
+    kept = {"genes": genes, "descriptions": genes}
+    kept |= dict.fromkeys(["samples", "classes", "groups", "split"], samples)
+    arrays = {key: getattr(data, key) for key in kept}
+    names = {key: array[kept[key]] for key, array in arrays.items() if array is not None}
+    return replace(data, values=data.values[np.ix_(samples, genes)], **names)
+
+
+def noted(data: Dataset, *notes: str) -> Dataset:
+    return replace(data, notes=data.notes + notes)
 
 
 def describe(dataset: Dataset) -> str:
