@@ -1,0 +1,234 @@
+"""Vectors for kernels: a fixed number of lanes that one instruction works on together.
+
+They are LLVM's own vectors, so they give the same bits on any processor. Operators work lane by
+lane, and a number beside a vector stands for that number in every lane.
+"""
+
+# mypy: disable-error-code="no-untyped-def"
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+intrinsic: Any = extending.intrinsic  # its annotations count an argument that callers never pass
+
+_INT = ir.IntType(32)
+_WORD = ir.IntType(64)
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: types.Type, lanes: int) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
+
+
+@register_model(Vector)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager, vector) -> None:
+        lane = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
+
+
+def _spread(context, builder, value, given, vector):
+    """The value as a vector, if it is not one yet."""
+    if isinstance(given, Vector):
+        return value
+    empty = context.get_value_type(vector)(None)
+    first = builder.insert_element(
+        empty, context.cast(builder, value, given, vector.dtype), _INT(0)
+    )
+    return builder.shuffle_vector(first, empty, ir.VectorType(_INT, vector.lanes)(None))
+
+
+def _address(context, builder, array_type, array, index):
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+def _define(function, emit, compares=False):
+    """Make a function of two numbers work on vectors, by `emit(builder, dtype, a, b)`."""
+
+    def vector_among(a, b):
+        return a if isinstance(a, Vector) else b
+
+    def typer(a, b):
+        vector = vector_among(a, b)
+        if isinstance(vector, Vector) and all(
+            given == vector or isinstance(given, types.Number) for given in (a, b)
+        ):
+            return Vector(types.boolean, vector.lanes) if compares else vector
+
+    def lower(context, builder, signature, args):
+        vector = vector_among(*signature.args)
+        pairs = zip(args, signature.args, strict=True)
+        return emit(builder, vector.dtype, *(_spread(context, builder, *p, vector) for p in pairs))
+
+    type_callable(function)(lambda _: typer)
+    for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+        lower_builtin(function, *operands)(lower)
+
+
+def _instruction(for_integers, for_floats=None):
+    def emit(builder, dtype, a, b):
+        return getattr(builder, for_floats if dtype in types.real_domain else for_integers)(a, b)
+
+    return emit
+
+
+def _comparison(sign):
+    def emit(builder, dtype, a, b):
+        if dtype in types.real_domain:
+            return builder.fcmp_ordered(sign, a, b)
+        return (builder.icmp_signed if dtype.signed else builder.icmp_unsigned)(sign, a, b)
+
+    return emit
+
+
+def _extreme(sign):
+    return lambda builder, dtype, a, b: builder.select(
+        _comparison(sign)(builder, dtype, a, b), a, b
+    )
+
+
+_define(operator.add, _instruction("add", "fadd"))
+_define(operator.sub, _instruction("sub", "fsub"))
+_define(operator.mul, _instruction("mul", "fmul"))
+_define(operator.truediv, _instruction(None, "fdiv"))
+_define(operator.and_, _instruction("and_"))
+_define(operator.or_, _instruction("or_"))
+_define(operator.xor, _instruction("xor"))
+_define(operator.lshift, _instruction("shl"))
+_define(operator.rshift, _instruction("lshr"))  # brings in zeros, whatever the sign
+_define(operator.gt, _comparison(">"), compares=True)
+_define(operator.ge, _comparison(">="), compares=True)
+_define(min, _extreme("<"))
+_define(max, _extreme(">"))
+
+
+@intrinsic(prefer_literal=True)
+def filled(_, value, lanes):
+    """A vector with the value in every lane."""
+    vector = Vector(types.unliteral(value), lanes.literal_value)
+
+    def emit(context, builder, signature, args):
+        return _spread(context, builder, args[0], vector.dtype, vector)
+
+    return vector(vector.dtype, lanes), emit
+
+
+@intrinsic(prefer_literal=True)
+def load(_, array, index, lanes):
+    """The elements of a C array from a flat index on. Nothing checks the bounds."""
+    vector = Vector(array.dtype, lanes.literal_value)
+
+    def emit(context, builder, signature, args):
+        kind = context.get_value_type(vector)
+        address = _address(context, builder, array, *args[:2])
+        return builder.load(builder.bitcast(address, kind.as_pointer()), align=1)
+
+    return vector(array, types.intp, lanes), emit
+
+
+@intrinsic
+def store(_, array, index, vector):
+    def emit(context, builder, signature, args):
+        address = _address(context, builder, array, *args[:2])
+        builder.store(args[2], builder.bitcast(address, args[2].type.as_pointer()), align=1)
+
+    if array.dtype == vector.dtype:
+        return types.void(array, types.intp, vector), emit
+
+
+@intrinsic
+def gather(_, array, indices):
+    """`array[indices]`."""
+    vector = Vector(array.dtype, indices.lanes)
+
+    def emit(context, builder, signature, args):
+        result = context.get_value_type(vector)(None)
+        for lane in map(_INT, range(vector.lanes)):
+            index = builder.extract_element(args[1], lane)
+            value = builder.load(_address(context, builder, array, args[0], index))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return vector(array, indices), emit
+
+
+@intrinsic
+def prefetch(_, array, index):
+    """Start to fetch an element from memory. The index may lie beyond the array."""
+
+    def emit(context, builder, signature, args):
+        address = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
+def convert(_, vector, number_class):
+    """Each lane as another type, such as `np.float32`. Integers must not be negative."""
+    source, target = vector.dtype, number_class.instance_type
+    result = Vector(target, vector.lanes)
+    if target in types.real_domain:
+        name = "sitofp"
+    elif source in types.real_domain:
+        name = "fptosi"
+    else:
+        name = "zext" if source == types.boolean or source.bitwidth < target.bitwidth else "trunc"
+
+    def emit(context, builder, signature, args):
+        return getattr(builder, name)(args[0], context.get_value_type(result))
+
+    return result(vector, number_class), emit
+
+
+@intrinsic
+def where(_, mask, chosen, other):
+    vector = chosen if isinstance(chosen, Vector) else other
+
+    def emit(context, builder, signature, args):
+        pairs = zip(args[1:], signature.args[1:], strict=True)
+        return builder.select(args[0], *(_spread(context, builder, *p, vector) for p in pairs))
+
+    return vector(mask, chosen, other), emit
+
+
+@intrinsic
+def to_bits(_, mask):
+    """A word whose bit i is lane i of a comparison."""
+
+    def emit(context, builder, signature, args):
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.lanes)), _WORD)
+
+    return types.uint64(mask), emit
+
+
+@intrinsic(prefer_literal=True)
+def from_bits(_, word, lanes):
+    """A mask whose lane i is bit i of the word."""
+    mask = Vector(types.boolean, lanes.literal_value)
+
+    def emit(context, builder, signature, args):
+        bits = builder.trunc(args[0], ir.IntType(mask.lanes))
+        return builder.bitcast(bits, context.get_value_type(mask))
+
+    return mask(types.uint64, lanes), emit
+
+
+@intrinsic
+def total(_, vector):
+    """The sum of a vector of integers, in their own type."""
+
+    def emit(context, builder, signature, args):
+        kind = ir.FunctionType(args[0].type.element, [args[0].type])
+        name = f"llvm.vector.reduce.add.v{vector.lanes}i{vector.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return vector.dtype(vector), emit
