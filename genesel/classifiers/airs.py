@@ -1,4 +1,4 @@
-"""AIRS2, the artificial immune recognition system (Watkins, Timmis and Boggess 2004)."""
+"""AIRS2, the artificial immune recognition system."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""CART: scikit-learn's Gini tree, pruned by cost and complexity (Breiman et al. 1984).
+"""CART: scikit-learn's Gini tree, pruned by cost and complexity.
 
 scikit-learn would grow a tree for each penalty and fold. Here a tree is grown once and knows the
 penalty at which each of its splits goes.

@@ -29,15 +29,12 @@ def fit(data: Training, settings: NaiveBayes, seed: int) -> Fitted:
     scaling = by_range(data.X)
     _, counts = np.unique(data.y, return_counts=True)
     model = GaussianNB(priors=(counts + 1) / (counts + 1).sum(), var_smoothing=0)
+    scaled = scaling(data.X)
     with unchecked():
-        model.fit(scaling(data.X), data.y)
-    # Without a floor, one gene that is constant within a class would decide alone.
-    model.var_ = np.maximum(model.var_, (_mean_gaps(scaling, data.X) / 6) ** 2)
+        model.fit(scaled, data.y)
+    # Without a floor, one gene that is constant within a class would decide alone. Weka's is a
+    # sixth of the mean gap between the gene's distinct values.
+    scaled.sort(axis=0)
+    gaps = (scaled[1:] > scaled[:-1]).sum(axis=0).clip(min=1)
+    model.var_ = np.maximum(model.var_, 1 / (6 * gaps) ** 2)
     return Normals(scaling, model, data.n_classes)
-
-
-def _mean_gaps(scaling: Scaling, X: Floats) -> Floats:
-    """The mean step between each scaled gene's distinct values."""
-    ordered = (np.sort(block, axis=0) for block in scaling.blocks(X))
-    steps = np.concatenate([(block[1:] > block[:-1]).sum(axis=0) for block in ordered])
-    return 1 / np.maximum(steps, 1)

@@ -11,6 +11,8 @@ from genesel.classifiers.scikit import OneClass, among_all_classes, copies_neede
 from genesel.settings.classifiers import Svm
 from genesel.training import Floats, Ints, Training
 
+ROWS_PER_GENE = 5  # beyond this, libsvm's few inner products cost less than the table of all
+
 
 @dataclass(frozen=True)
 class PairwiseVote:
@@ -32,14 +34,17 @@ def fit(data: Training, settings: Svm, seed: int) -> Fitted:
         return OneClass(present[0], data.n_classes)
     # Centring moves no boundary, and spares the precision of libsvm's float32 cache.
     scaling = centred_by_range(data.X)
-    gram = scaling.gram(data.X)
     copies = copies_needed(y)
+    if len(y) > ROWS_PER_GENE * data.X.shape[1]:
+        kernel, inputs, tiling = "linear", scaling(data.X), (copies, 1)
+    else:
+        kernel, inputs, tiling = "precomputed", scaling.gram(data.X), (copies, copies)
     if copies > 1:
-        gram, y = np.tile(gram, (copies, copies)), np.tile(y, copies)
+        inputs, y = np.tile(inputs, tiling), np.tile(y, copies)
     weights = dict(enumerate(counts.mean() / counts)) if settings.balanced else None
-    machine = SVC(C=settings.c / copies, kernel="precomputed", class_weight=weights, random_state=0)
+    machine = SVC(C=settings.c / copies, kernel=kernel, class_weight=weights, random_state=0)
     with unchecked():
-        machine.fit(gram, y)
+        machine.fit(inputs, y)
 
     shares = _row_shares(machine, y).reshape(-1, copies, len(data.y)).sum(axis=1)
     sign = -1 if len(present) == 2 else 1  # scikit-learn turns a lone pair round

@@ -10,7 +10,7 @@ from genesel.training import Floats, Ints
 
 # Cross-validation's errors are correlated, its models see fewer samples than the final one, and
 # the final one has its own luck with the genes. So a sample counts as less than one binomial
-# trial. benchmarks/coverage.py measures what this share gives.
+# trial. benchmarks/interval_coverage.py measures what this share gives.
 TRIALS_PER_SAMPLE = 0.5
 
 
