@@ -1,0 +1,49 @@
+"""Genes as normal scores: only the order of the samples is left, so the scale is immaterial."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from genesel.kernels.jit import kernel
+from genesel.training import Floats, Ints
+
+STEPS = 4095  # odd, so that the median is the middle of a step
+_QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / STEPS) for step in range(STEPS)])
+
+
+def normal_scores(genes: Floats, order: Ints, weights: Floats) -> Floats:
+    """Genes by samples, each gene with mean 0 and variance 1 under the weights, or all 0.
+
+    `order` sorts each gene. Ties share a score. A sample without weight is placed among the
+    others, and has no effect on them.
+    """
+    scores = np.empty_like(genes)
+    _fill(scores, genes, order, weights / weights.sum(), _QUANTILES)
+    return scores
+
+
+@kernel
+def _fill(scores: Floats, genes: Floats, order: Ints, shares: Floats, quantiles: Floats) -> None:
+    n = len(shares)
+    margin = 0.5 / n
+    for gene in range(len(genes)):
+        values, rows, out = genes[gene], order[gene], scores[gene]
+        below = mean = square = 0.0
+        start = 0
+        while start < n:
+            tied = shares[rows[start]]
+            stop = start + 1
+            while stop < n and values[rows[stop]] == values[rows[start]]:
+                tied += shares[rows[stop]]
+                stop += 1
+            score = quantiles[int(min(max(below + tied / 2, margin), 1 - margin) * STEPS)]
+            for position in range(start, stop):
+                out[rows[position]] = score
+            below += tied
+            mean += tied * score
+            square += tied * score * score
+            start = stop
+        variance = square - mean * mean
+        scale = variance**-0.5 if variance > 1e-12 else 0.0
+        for row in range(n):
+            out[row] = (out[row] - mean) * scale

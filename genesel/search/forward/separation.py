@@ -1,0 +1,77 @@
+"""How far apart genes set each pair of classes, and the greedy path that widens every gap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genesel.training import Floats, Ints
+
+VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
+SOFTNESS = 5.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
+DOUBT = 500  # the number of samples at which a weak correlation is half believed
+REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the samples
+
+
+class Path(NamedTuple):
+    genes: Ints
+    axes: Floats  # a row for each gene: what it adds to those before it, in standard deviations
+
+
+def class_means(scores: Floats, y: Ints, weights: Floats) -> Floats:
+    """Classes by genes, for the classes that have weight."""
+    members = (np.unique(y[weights > 0])[:, None] == y) * weights
+    return members / members.sum(axis=1, keepdims=True) @ scores.T
+
+
+def spread_within(means: Floats) -> Floats:
+    """Each gene's standard deviation within classes: what the class means leave of a total of 1."""
+    return np.sqrt(np.maximum(1 - means.var(axis=0), 0) + VARIANCE_FLOOR)
+
+
+def pair_gaps(means: Floats) -> Floats:
+    """Pairs of classes by genes."""
+    first, second = np.triu_indices(len(means), 1)
+    return means[first] - means[second]
+
+
+def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length: int) -> Path:
+    """Take the first `n_forced` genes, then always the one that leaves the least confusion.
+
+    Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
+    part out of all the others, as a Cholesky factorisation does.
+    """
+    means = class_means(scores, y, weights)
+    spread = spread_within(means)
+    own_class = np.searchsorted(np.unique(y[weights > 0]), y).clip(max=len(means) - 1)
+    residuals = (scores - means.T[:, own_class]) * np.sqrt(weights / weights.sum())
+    residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True)) + 1e-9
+    belief = weights.sum() / (weights.sum() + DOUBT)
+
+    gaps = pair_gaps(means / spread)
+    unexplained = np.ones(len(scores))
+    distances = np.zeros(len(gaps))
+    genes = np.empty(length, np.int64)
+    loadings = np.empty((length, len(scores)))
+    axes = np.empty((length, len(y)))
+    for step in range(length):
+        gene = step
+        if step >= n_forced:
+            urgency = np.exp((distances.min(initial=np.inf) - distances) / SOFTNESS)
+            confusion = urgency @ np.exp(gaps**2 / (-SOFTNESS * unexplained))
+            confusion[genes[:step]] = np.inf
+            gene = int(confusion.argmin())
+        genes[step] = gene
+        earlier, novelty = loadings[:step, gene], np.sqrt(unexplained[gene])
+        correlations = _shrunk(residuals @ residuals[gene], belief)
+        loadings[step] = (correlations - earlier @ loadings[:step]) / novelty
+        axes[step] = (scores[gene] / spread[gene] - earlier @ axes[:step]) / novelty
+        gained = gaps[:, gene] / novelty
+        distances += gained**2
+        gaps -= gained[:, None] * loadings[step]
+        unexplained -= loadings[step] ** 2
+    return Path(genes, axes)
+
+
+def _shrunk(correlations: Floats, belief: float) -> Floats:
+    """Cubing silences chance correlations, keeps strong ones, and leaves a valid matrix."""
+    return correlations * (belief + (1 - belief) * REDUNDANCY * correlations**2)
