@@ -35,7 +35,7 @@ from genesel.training import Floats, Ints, Training
 
 _BARRED = 1 << 61  # in the key of a pair from one group; above every distance
 _MOST_SLOTS = 64
-_SLOT_BYTES = 6 << 20  # for all slots together, so that they stay in the processor's cache
+_SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
 
 
 class LeaveOneOut(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from genesel.balance import balanced_weights
 from genesel.search.forward.normal_scores import normal_scores
-from genesel.search.forward.separation import class_means, pair_gaps, spread_within
+from genesel.search.forward.separation import class_means, pair_gaps
 from genesel.training import Floats, Ints, Training
 
 SHORTLIST = 300  # the best genes overall; the pairs of classes share as many again

@@ -1,0 +1,112 @@
+"""A cell against its data, before any work: what cannot run, and what a reader should know."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from genesel.datasets import Dataset
+from genesel.errors import InputError
+from genesel.preprocessing import UnfitValue, fit_steps
+from genesel.ranking import TWO_CLASSES_ONLY
+from genesel.selection import Candidates, pool_size
+from genesel.settings.cell import Cell
+from genesel.settings.estimators import KFold
+from genesel.validation import Samples
+
+MOST_KNN_SAMPLES = 10_000  # its fitness holds a distance for every pair
+MOST_POPULATION_BITS = 200_000_000
+
+
+def check_cell(
+    cell: Cell, table: Dataset, samples: Samples, candidates: Candidates, check_values: bool
+) -> None:
+    name, n_classes, n_genes = table.name, samples.y.max() + 1, len(candidates.columns)
+    if cell.n_genes and cell.n_genes > n_genes:
+        raise InputError(
+            f"{name}: n_genes asks for {cell.n_genes:,} genes, and there are {n_genes:,}."
+        )
+    if cell.ranking.method in TWO_CLASSES_ONLY and n_classes > 2:
+        raise InputError(
+            f"{name}: ranking.method {cell.ranking.method} needs two classes, and there are"
+            f" {n_classes}. f_test takes any number."
+        )
+    if cell.classifier.name == "knn" and len(samples.y) > MOST_KNN_SAMPLES:
+        raise InputError(
+            f"{name}: knn takes at most {MOST_KNN_SAMPLES:,} samples, and there are"
+            f" {len(samples.y):,}. Use the default classifier."
+        )
+    population = getattr(cell.search, "population", None) or 0
+    if population * _pool(cell, candidates) > MOST_POPULATION_BITS:
+        raise InputError(
+            f"{name}: search.population × genes is over {MOST_POPULATION_BITS:,}."
+            " Use a smaller population, or a ranking."
+        )
+    if cell.estimator.method != "none" and not samples.groups.any():
+        raise InputError(
+            f"{name}: all samples are one group or identical, so none can be held out."
+        )
+    if cell.estimator.method == "holdout" and samples.is_test is not None:
+        _check_own_split(table, samples, samples.is_test)
+    if check_values and candidates.steps:
+        try:
+            fit_steps(candidates.steps, table.values, candidates.columns)
+        except UnfitValue as unfit:
+            raise unfit.named(name, table.samples, table.genes) from None
+
+
+def _pool(cell: Cell, candidates: Candidates) -> int:
+    return min(pool_size(cell) or len(candidates.columns), len(candidates.columns))
+
+
+def _check_own_split(table: Dataset, samples: Samples, is_test: np.ndarray) -> None:
+    if is_test.all() or not is_test.any():
+        raise InputError(f"{table.name}: holdout needs both train and test samples in the split.")
+    if len(set(samples.y[~is_test])) < 2:
+        raise InputError(f"{table.name}: the split's training samples are all of one class.")
+    for group in np.intersect1d(samples.groups[is_test], samples.groups[~is_test])[:1]:
+        trained, tested = (
+            table.samples[(samples.groups == group) & side][0] for side in (~is_test, is_test)
+        )
+        raise InputError(
+            f"{table.name}: training sample '{trained}' and test sample '{tested}' are identical"
+            " or of one group. Put them on one side of the split."
+        )
+
+
+def remarks_on(
+    cell: Cell, table: Dataset, samples: Samples, candidates: Candidates
+) -> Iterator[str]:
+    name, estimator = table.name, cell.estimator
+    n_named = len(samples.y) if table.groups is None else len(set(table.groups.tolist()))
+    if merged := n_named - (samples.groups.max() + 1):
+        yield f"{name}: identical samples stay on one side of every split (repeats: {merged})."
+    if table.counts and not any(step.step == "log_cpm" for step in candidates.steps):
+        yield f"{name}: preprocess has no log_cpm, so these counts are not normalised for depth."
+    pool = _pool(cell, candidates)
+    if (getattr(cell.search, "features", None) or 0) > pool:
+        yield f"{name}: search.features is more than the {pool} genes in the pool, so subsets start with all."
+    if estimator.method != "none":
+        yield from _small_classes(
+            table, samples, estimator.folds if isinstance(estimator, KFold) else 2
+        )
+    if estimator.method == "bootstrap632" and not cell.circular:
+        yield (
+            "The plain .632 estimate is optimistic after a search, since 36.8% of it is accuracy on"
+            " the samples that chose the genes. Publish bootstrap632plus or kfold."
+        )
+    if cell.circular:
+        yield "A gene list was chosen with the test samples in view, so its figures are given as apparent."
+
+
+def _small_classes(table: Dataset, samples: Samples, n_folds: int) -> Iterator[str]:
+    n_groups = samples.groups.max() + 1
+    pairs = np.unique(samples.y * n_groups + samples.groups)
+    for label, size in enumerate(np.bincount(pairs // n_groups)):
+        if size < n_folds:
+            start = f"{table.name}: class '{np.asarray(table.classes)[samples.y == label][0]}' has"
+            yield (
+                f"{start} one independent sample, so it cannot be learned while that is held out."
+                if size == 1
+                else f"{start} {size} independent samples, fewer than the {n_folds} folds: some folds"
+                f" test none of it, and its recall rests on {size} samples."
+            )

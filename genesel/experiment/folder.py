@@ -1,0 +1,130 @@
+"""A run's folder: whose it is, and writing to it without ever losing anything."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from genesel.errors import InputError
+from genesel.experiment.versions import FORMAT_VERSION
+
+MANIFEST = "run.json"
+JOURNAL = "journal.jsonl"
+REPLACED = "replaced"
+
+_LOCK = ".lock"
+_EXTENDING = ("trials", "permutations")  # more of these adds to a run
+
+log = logging.getLogger(__name__)
+
+
+def default_folder(name: str, overrides: dict[str, Any]) -> Path:
+    """results/NAME or, with overrides, a folder inside it that only those overrides lead to."""
+    told = ",".join(
+        f"{key}={value}" for key, value in sorted(overrides.items()) if key not in _EXTENDING
+    )
+    readable = re.sub(
+        r"[^A-Za-z0-9_.,=+-]+", "_", told.replace(", ", "+").replace("'", "")
+    ).lower()[:80]
+    if readable != told:
+        readable += "-" + hashlib.sha256(told.encode()).hexdigest()[:8]
+    return Path("results", name, readable)
+
+
+def read_manifest(folder: Path) -> dict[str, Any] | None:
+    """The folder's run.json, or None if it has none of ours."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    if not isinstance(manifest, dict) or not {"format_version", "cells", "files"} <= set(manifest):
+        return None
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{folder}: written by a later genesel. Upgrade to open it.")
+    return manifest
+
+
+@contextmanager
+def claimed(folder: Path, manifest: dict[str, Any], is_default: bool) -> Iterator[None]:
+    """Hold the folder for this run, which may continue the one that is there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _refuse_foreign_files(folder)
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"{folder}: another run is writing there. Wait for it, or use another --out."
+        ) from None
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{folder}: cannot be a run's folder: {error.strerror}.") from None
+    with lock:
+        earlier = read_manifest(folder)
+        if earlier and not _keys(earlier) <= _keys(manifest):
+            if not is_default:
+                raise InputError(
+                    f"{folder} holds another experiment (other data, settings or version of"
+                    " genesel), and is left as it is. Use another --out."
+                )
+            _set_aside(folder, earlier)
+            earlier = None
+        unfinished = manifest | {"complete": False, "files": earlier["files"] if earlier else []}
+        _replace_all(folder, {MANIFEST: _json(unfinished)})
+        yield
+
+
+def publish(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> None:
+    """Put the results in place of the earlier ones. The manifest comes last and vouches for them."""
+    earlier = read_manifest(folder) or {"files": []}
+    _replace_all(
+        folder, files | {MANIFEST: _json(manifest | {"complete": True, "files": list(files)})}
+    )
+    for name in set(earlier["files"]) - set(files):
+        (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def _keys(manifest: dict[str, Any]) -> set[str]:
+    return {cell["key"] for cell in manifest["cells"]}
+
+
+def _refuse_foreign_files(folder: Path) -> None:
+    entries = sorted(folder.iterdir())  # before the manifest, which another run may be writing
+    if read_manifest(folder) is None:
+        for entry in entries:
+            is_inner_run = entry.is_dir() and ("=" in entry.name or entry.name == REPLACED)
+            if not entry.name.startswith(".") and not is_inner_run:
+                raise InputError(
+                    f"{folder} holds other files, such as {entry.name}. Use an empty --out."
+                )
+
+
+def _set_aside(folder: Path, earlier: dict[str, Any]) -> None:
+    place = next(path for n in count(1) if not (path := folder / REPLACED / str(n)).exists())
+    place.mkdir(parents=True)
+    for name in (Path(name).name for name in (*earlier["files"], JOURNAL, MANIFEST)):
+        if (folder / name).exists():
+            (folder / name).rename(place / name)
+    log.info("%s held a run with other data, settings or code. It is now in %s.", folder, place)
+
+
+def _replace_all(folder: Path, files: dict[str, bytes]) -> None:
+    """Write every file beside its place before any is moved there, so a full disk changes nothing."""
+    drafts = {name: folder / f".{name}.part" for name in files}
+    try:
+        for name, draft in drafts.items():
+            draft.write_bytes(files[name])
+        for name, draft in drafts.items():
+            draft.replace(folder / name)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def _json(manifest: dict[str, Any]) -> bytes:
+    return json.dumps(manifest, indent=1, ensure_ascii=False).encode()

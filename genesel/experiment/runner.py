@@ -1,0 +1,132 @@
+"""Running the tasks that are missing, on this machine's cores or on a cluster."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from genesel import classifiers
+from genesel.experiment.journal import Journal
+from genesel.experiment.plan import Plan
+from genesel.experiment.tasks import Record, Task, Work, run_tasks
+from genesel.experiment.versions import algorithm_version
+
+Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
+
+_BATCH_SECONDS = 0.05  # tiny tasks travel together, and a kill loses about this much
+_MOST_THREAD_TASKS = 5000
+
+
+def missing_tasks(plan: Plan, journal: Journal) -> list[Task]:
+    """In an order that puts the tasks of one split and ranking side by side."""
+    families: dict[str, list[Work]] = {}
+    for work in plan.works:
+        families.setdefault(work.pool_key, []).append(work)
+    tasks = []
+    for family in families.values():
+        for split in family[0].splits:
+            for trial in range(max(work.settings.trials for work in family)):
+                tasks += [
+                    Task(work, trial, split)
+                    for work in family
+                    if trial < work.settings.trials
+                    and (work.key, trial, split) not in journal.records
+                ]
+    return tasks
+
+
+def execute(
+    plan: Plan, journal: Journal, jobs: int | None, scheduler: str | None, progress: Progress
+) -> dict[str, Record]:
+    """Record each task as it ends. Returns the first failure of each work that had one."""
+    tasks = missing_tasks(plan, journal)
+    failures: dict[str, Record] = {}
+    if not tasks:
+        return failures
+    values = {key: data.table.values for key, data in plan.data.items()}
+    if scheduler:
+        from genesel.experiment.cluster import on_cluster
+
+        workers = on_cluster(scheduler, values)
+    else:
+        workers = _on_this_machine(jobs, _need_processes(tasks), values)
+    batcher = _Batcher(failures)
+    with workers as (parallel, values), progress(plan.n_tasks - len(tasks), plan.n_tasks) as bar:
+        for records in parallel(
+            joblib.delayed(run_tasks)(algorithm_version(), values[batch[0].work.data_key], batch)
+            for batch in batcher.batches(tasks)
+        ):
+            journal.append([record for record in records if "error" not in record])
+            for record in records:
+                if "error" in record:
+                    failures.setdefault(record["key"], record)
+            batcher.learn(records)
+            bar.update(len(records))
+    return failures
+
+
+def _need_processes(tasks: list[Task]) -> bool:
+    """Threads start at once and share the data, but queue for the GIL in long stretches of Python."""
+    return len(tasks) > _MOST_THREAD_TASKS or any(
+        settings.search.algorithm not in ("none", "forward")
+        and not classifiers.has_own_fitness(settings.classifier)
+        for settings in (work.settings for work in {task.work for task in tasks})
+    )
+
+
+@contextmanager
+def _on_this_machine(jobs: int | None, processes: bool, values: dict[str, Any]) -> Iterator[Any]:
+    jobs = min(jobs or joblib.cpu_count(), joblib.cpu_count())
+    backend: dict[str, Any] = {"backend": "threading"}
+    if processes and jobs > 1:
+        backend = {"backend": "loky", "inner_max_num_threads": 1}
+    # One job is two threads with one batch in flight: the main thread stays free to hear Ctrl-C.
+    in_flight = 2 * jobs if jobs > 1 else 1
+    with threadpool_limits(1), joblib.parallel_config(**backend):
+        yield (
+            joblib.Parallel(
+                max(jobs, 2), batch_size=1, pre_dispatch=in_flight, return_as="generator_unordered"
+            ),
+            values,
+        )
+
+
+class _Batcher:
+    """Packs tasks by how long their like have taken. An unknown kind of task goes alone."""
+
+    def __init__(self, failures: dict[str, Record]):
+        self._failures = failures
+        self._seconds: dict[object, float] = {}
+        self._kinds: dict[str, object] = {}
+
+    def batches(self, tasks: list[Task]) -> Iterator[list[Task]]:
+        batch: list[Task] = []
+        load = 0.0
+        for task in tasks:
+            if task.work.key in self._failures:
+                continue
+            seconds = self._expected(task.work)
+            if batch and (
+                load + seconds > _BATCH_SECONDS or task.work.data_key != batch[0].work.data_key
+            ):
+                yield batch
+                batch, load = [], 0.0
+            batch.append(task)
+            load += seconds
+        if batch:
+            yield batch
+
+    def _expected(self, work: Work) -> float:
+        if work.key in self._seconds:
+            return self._seconds[work.key]
+        kind = work.data_key, work.settings.search.algorithm, work.settings.classifier.name
+        self._kinds[work.key] = kind
+        return 3 * self._seconds.get(kind, math.inf)  # a neighbour in the grid may be larger
+
+    def learn(self, records: list[Record]) -> None:
+        seconds = sum(record["seconds"] for record in records) / len(records)
+        for key in {record["key"] for record in records}:
+            self._seconds[key] = self._seconds[self._kinds[key]] = seconds

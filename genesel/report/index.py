@@ -1,0 +1,62 @@
+"""One page over several runs, with a copy of their small tables and figures."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from genesel.errors import InputError
+from genesel.report.collecting import finished_runs, read_table
+from genesel.report.page import Section, render
+
+_COPIED = re.compile(
+    r"(table.*|.*comparison|summary|anova|lsd|friedman|wilcoxon|intervals|frequent_genes)\.csv|.*\.svg"
+)
+_LEAD = (
+    "accuracy comes from samples that the selection never saw; apparent_accuracy is a search's own score."
+    " Both are percentages. Each run's folder has its full report."
+)
+
+
+def write_index(folders: Sequence[Path], out: Path) -> Path:
+    """Of the runs in these very folders, in the order given."""
+    page = out / "index.html"
+    if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or _is_ours(page))):
+        raise InputError(f"{out} holds other files. Use an empty --out.")
+    runs, sections, copies = finished_runs(folders), [], {}
+    for folder in folders:
+        if folder not in runs:
+            raise InputError(f"{folder} holds no finished run.")
+        manifest, place = runs[folder], folder.resolve().name
+        names = [
+            name
+            for name in manifest["files"]
+            if _COPIED.fullmatch(name) and Path(name).name == name
+        ]
+        copies |= {out / place / name: (folder / name).read_bytes() for name in names}
+        main = next(
+            name for name in ("comparison.csv", "table.csv", "summary.csv") if name in names
+        )
+        figure = next(
+            ((name, copies[out / place / name]) for name in names if name.endswith(".svg")), None
+        )
+        outputs, links = manifest["outputs"], tuple((name, f"{place}/{name}") for name in names)
+        table = read_table(folder / main)
+        sections.append(
+            Section(
+                outputs["title"] or place,
+                outputs["description"],
+                table.loc[:, (table != "").any()],
+                figure,
+                links=links,
+            )
+        )
+    for path, content in (
+        copies | {page: render("Published and reproduced", _LEAD, sections)}
+    ).items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return page
+
+
+def _is_ours(page: Path) -> bool:
+    return page.is_file() and b"Made by genesel" in page.read_bytes()

@@ -1,0 +1,48 @@
+"""One self-contained HTML page."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from genesel import __version__
+
+MOST_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    text: str = ""
+    table: pd.DataFrame | None = None
+    figure: tuple[str, bytes] | None = None  # its file's name, and the SVG
+    verbatim: str = ""
+    bullets: tuple[str, ...] = ()
+    links: tuple[tuple[str, str], ...] = ()  # text and relative address
+
+
+def render(title: str, lead: str, sections: list[Section]) -> bytes:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"cell": shown, "base64": lambda data: base64.b64encode(data).decode()}
+    environment.tests["figures"] = _holds_figures
+    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    page = template.render(
+        title=title, lead=lead, sections=sections, most_rows=MOST_ROWS, version=__version__
+    )
+    return page.encode()
+
+
+def shown(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.2f}"
+    return str(value)
+
+
+def _holds_figures(column: pd.Series) -> bool:
+    texts = [shown(value) for value in column.head(20)]
+    return all(text.strip("0123456789.-e*%() to") == "" for text in texts)

@@ -1,0 +1,84 @@
+"""The tidy tables that every run writes."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesel.experiment.plan import Plan
+from genesel.report.frequency import counted_panels, gene_frequencies
+from genesel.report.results import CellResult
+from genesel.search.pso import default_population
+
+
+class Run:
+    """The cells that finished, and the tables about them."""
+
+    def __init__(self, plan: Plan, results: list[CellResult]):
+        self.plan, self.results = plan, results
+        self.varied, self.outputs = plan.spec.varied, plan.spec.outputs
+
+    @cached_property
+    def genes_by_cell(self) -> list[pd.DataFrame]:
+        return [gene_frequencies(result, self.outputs.frequency) for result in self.results]
+
+    @cached_property
+    def quantities(self) -> list[dict[str, float]]:
+        """By cell, all that a layout or a comparison may ask for."""
+        rows = []
+        for result, genes in zip(self.results, self.genes_by_cell, strict=True):
+            data, search = result.planned.data, result.planned.cell.settings.search
+            population = getattr(search, "population", np.nan)
+            pool = result.own.finals[0]["pool_size"] if result.own.finals else len(data.table.genes)
+            facts = {
+                "seconds": result.own.total("seconds").mean(),
+                "samples": len(data.samples.y),
+                "genes": len(data.table.genes),
+                "classes": len(data.classes),
+                "population": population or default_population(pool),
+                "panels": len(counted_panels(result, self.outputs.frequency)),
+                "genes_above_chance": (genes["z_score"].to_numpy() > 0).sum(),
+            }
+            rows.append(result.summary | facts)
+        return rows
+
+    def summary(self) -> pd.DataFrame:
+        return self._keyed(pd.DataFrame([r.summary for r in self.results]), [1] * len(self.results))
+
+    def trials(self) -> pd.DataFrame:
+        return self._by_trial([result.by_trial for result in self.results])
+
+    def timings(self) -> pd.DataFrame:
+        return self._by_trial([{"seconds": r.own.total("seconds")} for r in self.results])
+
+    def genes(self) -> pd.DataFrame:
+        frames = self.genes_by_cell
+        stacked = pd.concat([f for f in frames if len(f)] or frames[:1], ignore_index=True)
+        return self._keyed(stacked, [len(frame) for frame in frames])
+
+    def datasets(self) -> pd.DataFrame:
+        rows = [
+            (data.table.name, *data.table.values.shape, name, size)
+            for data in self.plan.data.values()
+            for name, size in zip(data.classes, np.bincount(data.samples.y), strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "samples", "genes", "class", "class_samples"])
+
+    def cell_name(self, result: CellResult) -> str:
+        keys = [key for key in self.varied if key in result.planned.cell.axes]
+        return ", ".join(str(value) for value in result.keys(keys).values()) or self.plan.spec.name
+
+    def _by_trial(self, cells: list[dict[str, Any]]) -> pd.DataFrame:
+        sizes = [len(result.own.trials) for result in self.results]
+        columns = {"trial": np.concatenate([np.arange(1, size + 1) for size in sizes])}
+        columns |= {name: np.concatenate([cell[name] for cell in cells]) for name in cells[0]}
+        return self._keyed(pd.DataFrame(columns), sizes)
+
+    def _keyed(self, figures: pd.DataFrame, rows_per_cell: list[int]) -> pd.DataFrame:
+        """The varied keys in front of the figures."""
+        keys = pd.DataFrame(
+            [r.keys(self.varied) for r in self.results], columns=self.varied, dtype=object
+        )
+        keys = keys.loc[keys.index.repeat(rows_per_cell)].reset_index(drop=True)
+        return pd.concat([keys.infer_objects(), figures.round(6)], axis=1)

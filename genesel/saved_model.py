@@ -1,0 +1,143 @@
+"""model.json: a fitted model as plain numbers, and predictions from it."""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from genesel import __version__, classifiers
+from genesel.classifiers.contract import Fitted
+from genesel.datasets import Dataset
+from genesel.errors import InputError
+from genesel.preprocessing import FittedStep, UnfitValue, apply_steps
+from genesel.selection import Model
+from genesel.settings.classifiers import Classifier
+from genesel.settings.preprocessing import Step
+from genesel.training import Floats, Training
+
+MODEL_FORMAT = 1
+
+# The classifiers that are dataclasses of arrays, with the name of each class.
+_PARAMETRIC = {"logistic": "LogisticModel", "c45": "Tree"}
+
+
+def model_state(model: Model, settings: Classifier, seed: int) -> dict[str, Any]:
+    """A parametric classifier gives its parameters; any other, what it was fitted on."""
+    classifier: Any = model.classifier
+    state = {
+        "classes": model.pool.classes.tolist(),
+        "preprocess": [
+            {"settings": step.settings.model_dump(), "learned": step.learned.tolist()}
+            for step in (*model.steps, model.gap_filler)
+        ],
+        "classifier": settings.model_dump(),
+    }
+    if settings.name in _PARAMETRIC:
+        arrays = {field.name: getattr(classifier, field.name) for field in fields(classifier)}
+        return state | {"parameters": {name: _plain(array) for name, array in arrays.items()}}
+    data = model.pool.data.columns(model.genes)
+    arrays = {"X": data.X, "y": data.y, "groups": data.groups}
+    return state | {
+        "training": {name: _plain(array) for name, array in arrays.items()},
+        "seed": seed,
+    }
+
+
+def model_file(
+    state: dict[str, Any], columns: list[int], data: Dataset, classes: list[str]
+) -> bytes:
+    named = {
+        "format_version": MODEL_FORMAT,
+        "genesel": __version__,
+        "genes": data.genes[columns].tolist(),
+        **state,
+        "classes": [classes[number] for number in state["classes"]],
+    }
+    if state["preprocess"][0]["settings"]["step"] == "log_cpm":
+        named["note"] = (
+            "Counts are normalised by the sum over depth_genes: predict needs the whole table."
+        )
+        named["depth_genes"] = data.genes.tolist()
+    return json.dumps(named, ensure_ascii=False).encode()
+
+
+def restored_classifier(state: dict[str, Any]) -> Fitted:
+    settings: Classifier = TypeAdapter(Classifier).validate_python(state["classifier"])
+    if "parameters" in state:
+        arrays = {name: _array(plain) for name, plain in state["parameters"].items()}
+        return getattr(classifiers.module(settings), _PARAMETRIC[settings.name])(**arrays)
+    X, y, groups = (_array(state["training"][name]) for name in ("X", "y", "groups"))
+    return classifiers.fit(Training(X, y, groups, len(state["classes"])), settings, state["seed"])
+
+
+def _plain(array: np.ndarray) -> dict[str, Any]:
+    return {
+        "whole": array.dtype.kind == "i",
+        "shape": array.shape,
+        "values": array.ravel().tolist(),
+    }
+
+
+def _array(plain: dict[str, Any]) -> np.ndarray:
+    return np.array(plain["values"], np.int64 if plain["whole"] else np.float64).reshape(
+        plain["shape"]
+    )
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    genes: list[str]
+    depth_genes: list[str]  # all genes of the training table, if counts are normalised by their sum
+    classes: list[str]
+    steps: list[FittedStep]
+    classifier: Fitted
+
+    def probabilities(self, data: Dataset) -> Floats:
+        needed = self.depth_genes or self.genes
+        column_of = {gene: column for column, gene in enumerate(data.genes.tolist())}
+        for genes, need in (
+            (self.genes, "the panel"),
+            (needed, "normalising counts, which takes the whole table"),
+        ):
+            if missing := [gene for gene in genes if gene not in column_of]:
+                listed = ", ".join(missing[:30]) + (", ..." if len(missing) > 30 else "")
+                raise InputError(
+                    f"{data.name} lacks {len(missing):,} of the {len(genes):,} genes for {need}: {listed}."
+                )
+        table = data.values.take([column_of[gene] for gene in needed], axis=1)
+        place_of = {gene: place for place, gene in enumerate(needed)}
+        panel = np.array([place_of[gene] for gene in self.genes])
+        if (empty := np.isnan(table[:, panel]).all(axis=1)).any():
+            raise InputError(
+                f"{data.name}: sample '{data.samples[empty][0]}' has no value for any gene of the panel."
+            )
+        try:
+            return self.classifier.probabilities(apply_steps(self.steps, table, panel))
+        except UnfitValue as unfit:
+            raise unfit.named(data.name, data.samples, np.array(needed)) from None
+
+
+def load_model(path: Path) -> SavedModel:
+    """From model.json, or from the folder that holds it."""
+    path = path / "model.json" if path.is_dir() else path
+    try:
+        state = json.loads(path.read_bytes())
+        if state["format_version"] > MODEL_FORMAT:
+            raise InputError(f"{path}: written by a later genesel. Upgrade to open it.")
+        genes, read_step = state["genes"], TypeAdapter(Step).validate_python
+        steps = [
+            FittedStep(read_step(step["settings"]), np.reshape(step["learned"], (-1, len(genes))))
+            for step in state["preprocess"]
+        ]
+        return SavedModel(
+            genes, state.get("depth_genes", []), state["classes"], steps, restored_classifier(state)
+        )
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the model: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: not a whole model.json from `genesel select`.") from None

@@ -1,0 +1,109 @@
+"""One cell of a grid: a data set, a way to select genes, and a way to judge it."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from genesel.settings.base import Count, Settings
+from genesel.settings.classifiers import Classifier, Logistic
+from genesel.settings.estimators import Estimator, KFold
+from genesel.settings.preprocessing import LogCpm, Step
+from genesel.settings.searches import Forward, Search
+
+RankingMethod = Literal[
+    "information_gain",
+    "twoing",
+    "gini",
+    "sum_minority",
+    "max_minority",
+    "sum_of_variances",
+    "t_statistic",
+    "svm_1d",
+    "f_test",
+    "none",
+]
+
+DEFAULT_POOL = 100
+
+
+class Source(Settings):
+    """Where the data come from. A bare value is the `path`."""
+
+    path: str
+    """A file, relative to the spec, or a name from `genesel datasets`."""
+    labels: str | None = None
+    """The column, row or file that holds the classes."""
+    groups: str | None = None
+    """A column whose equal values mark samples that belong together, such as a patient's."""
+    split: str | None = None
+    """A column of `train` and `test`, for `holdout`."""
+    ignore: list[str] = Field(default=[])
+    """Columns that are neither genes nor samples."""
+    samples_in: Literal["rows", "columns"] | None = None
+    """The table's orientation, where the file leaves it open."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    green: str | None = None
+    """The green table of two-colour arrays; `path` is then the red one."""
+    counts: bool | None = None
+    """Whether the values are raw read counts. By default the values tell."""
+
+
+class Ranking(Settings):
+    """A filter that narrows the genes to a pool before the search. A bare value is the `method`."""
+
+    method: RankingMethod = "none"
+    """The measure. By default the one that the search's paper used."""
+    pool: Count | None = None
+    """Genes to keep. By default 100, or `n_genes` if that is more."""
+
+
+class Method(Settings):
+    """All that happens to the training rows."""
+
+    preprocess: list[Step] | None = None
+    """Steps, in order. By default `log_cpm` for raw counts, and otherwise none."""
+    ranking: Ranking = Field(default_factory=Ranking)
+    """The filter."""
+    search: Search = Field(default_factory=Forward)
+    """The search. With `genes`, the default is `none`."""
+    classifier: Classifier = Field(default_factory=Logistic)
+    """The classifier. By default the one that the search's paper used."""
+    n_genes: Count | None = None
+    """The most genes that the panel may have."""
+    genes: list[str] | None = Field(None, min_length=1)
+    """A fixed list: the only genes to consider."""
+    force: list[str] = Field(default=[])
+    """Genes that every panel holds."""
+    exclude: list[str] = Field(default=[])
+    """Genes that no panel holds."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if both := sorted(set(self.force) & set(self.exclude)):
+            raise ValueError(f"force: '{both[0]}' is also under exclude")
+        if self.n_genes and len(set(self.force)) > self.n_genes:
+            raise ValueError(f"force: {len(set(self.force))} genes do not fit in {self.n_genes}")
+        if any(isinstance(step, LogCpm) for step in (self.preprocess or [])[1:]):
+            raise ValueError("preprocess: log_cpm must be the first step")
+        unranked = self.search.algorithm == self.ranking.method == "none"
+        if unranked and self.n_genes and not self.genes:
+            raise ValueError("n_genes: without a search it takes a ranking to say which genes")
+        return self
+
+
+class Cell(Method):
+    """What a spec says of one cell. A list in place of one value is an axis of the grid."""
+
+    dataset: Source
+    """The data: the only key that is required."""
+    estimator: Estimator = Field(default_factory=KFold)
+    """How `accuracy` is estimated."""
+    trials: Count = 1
+    """Independent repeats of everything."""
+    seed: int = Field(0, ge=0)
+    """Fixes all random choices."""
+    shuffle: int = Field(0, ge=0)
+    """From 1: run on this shuffle of the labels, to see what chance achieves."""
+    circular: bool = False
+    """`genes` were chosen with the test samples in view, so the estimate is given as apparent."""

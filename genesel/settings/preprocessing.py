@@ -1,0 +1,56 @@
+"""The settings of each preprocessing step."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from genesel.settings.base import Settings
+
+
+class LogCpm(Settings):
+    """log2(1 + counts per million). It reads a sample's whole row, so it comes first."""
+
+    step: Literal["log_cpm"] = "log_cpm"
+
+
+class Clip(Settings):
+    """Moves values into a range."""
+
+    step: Literal["clip"] = "clip"
+    low: float | None = None
+    """The floor."""
+    high: float | None = None
+    """The ceiling."""
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.low is None and self.high is None:
+            raise ValueError("clip needs low, high or both")
+        if self.low is not None and self.high is not None and self.low >= self.high:
+            raise ValueError("clip's low must be below its high")
+        return self
+
+
+class Log2(Settings):
+    """log2(value + offset)."""
+
+    step: Literal["log2"] = "log2"
+    offset: float = 0.0
+    """Added first; 1 suits a table with zeros."""
+
+
+class Standardize(Settings):
+    """Gives each gene mean 0 and SD 1 on the training rows."""
+
+    step: Literal["standardize"] = "standardize"
+
+
+class Impute(Settings):
+    """Fills gaps from the training rows. Gaps that a chain leaves get the median."""
+
+    step: Literal["impute"] = "impute"
+    by: Literal["median", "mean"] = "median"
+    """The gene's statistic that fills a gap."""
+
+
+Step = Annotated[LogCpm | Clip | Log2 | Standardize | Impute, Field(discriminator="step")]

@@ -1,0 +1,83 @@
+"""A cell's settings from its tree: what is left out follows from the search."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from genesel.settings.cell import Method
+from genesel.spec.checking import method_name, models_in
+from genesel.spec.grid import BARE_KEYS, leaves
+from genesel.spec.tree import Node
+
+# Any search takes these, so that one spec or shell loop can run them all.
+_SIZE_KEYS = ("population", "features", "generations")
+
+
+def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -> dict[str, Any]:
+    """The values to validate.
+
+    `named` holds the methods that the spec names anywhere, by section. A key that suits only
+    another of those is dropped, so an axis or `--set` can switch the method.
+    """
+    values = {key: value for key, value in cell.plain().items() if value is not None}
+    if "dataset" in values and isinstance(values["dataset"], dict):
+        _resolve_paths(values["dataset"], cell.value["dataset"])
+    search = _section(values, "search", "none" if values.get("genes") else "forward")
+    if search.get("algorithm") == "consensus" and isinstance(search.get("of", {}), dict):
+        sizes = {key: search.pop(key) for key in _SIZE_KEYS if key in search}
+        search["of"] = {"algorithm": "evolutionary"} | sizes | search.get("of", {})
+
+    inner = search.get("of") or search.get("like")
+    algorithm = (inner if isinstance(inner, dict) else search).get("algorithm")
+    searches = models_in(model.model_fields["search"].annotation)
+    chosen: Any = next((m for m in searches if method_name(m) == algorithm), searches[0])
+    needs_ranking = "ranking" in values or (algorithm == "none" and "n_genes" in values)
+    ranking = chosen.companions["ranking"]
+    _section(values, "ranking", "f_test" if ranking == "none" and needs_ranking else ranking)
+    _section(values, "classifier", chosen.companions["classifier"])
+    if "estimator" in model.model_fields:
+        _section(values, "estimator", "kfold")
+
+    for section in ("search", "classifier", "estimator"):
+        if isinstance(values.get(section), dict) and section in model.model_fields:
+            _drop_foreign_keys(values[section], section, model, named.get(section, set()))
+    return values
+
+
+def methods_named(trees: list[Node]) -> dict[str, set[Any]]:
+    named: dict[str, set[Any]] = {}
+    for tree in trees:
+        for key, leaf in leaves(tree):
+            section, _, rest = key.partition(".")
+            if rest == BARE_KEYS.get(section):
+                named.setdefault(section, set()).add(leaf.value)
+    return named
+
+
+def _section(values: dict[str, Any], name: str, default: str) -> dict[str, Any]:
+    section = values.setdefault(name, {})
+    if not isinstance(section, dict):
+        return {}
+    section.setdefault(BARE_KEYS[name], default)
+    return section
+
+
+def _drop_foreign_keys(
+    section: dict[str, Any], name: str, model: type[Method], named: set[Any]
+) -> None:
+    keys = {
+        method_name(m): set(m.model_fields) for m in models_in(model.model_fields[name].annotation)
+    }
+    foreign = {key for method in named for key in keys.get(method, ())}
+    foreign.update(_SIZE_KEYS if name == "search" else ())
+    for key in foreign - keys.get(section[BARE_KEYS[name]], foreign):
+        section.pop(key, None)
+
+
+def _resolve_paths(dataset: dict[str, Any], tree: Node) -> None:
+    """A name that is no file may be a catalogue's or a column's, so it stays."""
+    for key in ("path", "green", "labels"):
+        if isinstance(dataset.get(key), str):
+            path = tree.value[key].folder / Path(dataset[key]).expanduser()
+            if os.path.isfile(path) or (key != "labels" and path.suffix):  # noqa: PTH113
+                dataset[key] = str(path)
