@@ -15,7 +15,10 @@ Mask = NDArray[np.bool_]
 
 
 def with_unique_names(data: Dataset) -> Dataset:
-    samples, genes = _filled(data.samples.tolist(), "sample"), _filled(data.genes.tolist(), "gene")
+    samples, genes = data.samples.tolist(), data.genes.tolist()
+    if all(len({"", *names}) > len(names) for names in (samples, genes)):
+        return data
+    samples, genes = _filled(samples, "sample"), _filled(genes, "gene")
     if repeated := _repeated(samples):
         raise InputError(
             f"{data.name}: more than one sample is named {listing(repeated)}. Give each its own"
@@ -31,16 +34,14 @@ def _filled(names: list[str], kind: str) -> list[str]:
 
 
 def _repeated(names: list[str]) -> list[str]:
-    if len(set(names)) == len(names):
-        return []
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-def usable_part(data: Dataset, table: Table, request: Request, need_labels: bool) -> Dataset:
+def usable_part(data: Dataset, table: Table, request: Request) -> Dataset:
     missing = np.isnan(data.values)
     no_sample, no_gene = np.zeros(len(data.samples), bool), np.zeros(len(data.genes), bool)
     predicting = bool(request.expected_genes)
-    unlabelled = data.classes == "" if need_labels and data.classes is not None else no_sample
+    unlabelled = data.classes == "" if request.need_labels else no_sample
     empty = missing.all(axis=1) & ~unlabelled if data.genes.size else no_sample
     samples = ~(unlabelled | empty)
     unmeasured = missing[samples].all(axis=0) if samples.any() and not predicting else no_gene
@@ -79,7 +80,7 @@ def _ignored(data: Dataset, table: Table, request: Request) -> Mask:
 def _class_codes(data: Dataset, samples: Mask) -> Mask:
     """The columns that only number the classes. As genes they would give away the answer."""
     coded = np.zeros(len(data.genes), bool)
-    if data.classes is None:
+    if data.classes is None or not coded.size:
         return coded
     rows = np.flatnonzero(samples)
     _, firsts, classes = np.unique(data.classes[rows], return_index=True, return_inverse=True)

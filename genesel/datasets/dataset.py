@@ -37,7 +37,7 @@ class Dataset:
 
 def by_position(kind: str, count: int) -> Names:
     """Names for what has none: gene_1, gene_2 and so on."""
-    return np.array([f"{kind}_{position}" for position in range(1, count + 1)])
+    return np.array([f"{kind}_{position}" for position in range(1, count + 1)], dtype=str)
 
 
 def made_unique(names: list[str]) -> list[str]:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import multimode
 
+import numpy as np
+
 from genesel.datasets import vocabulary
-from genesel.datasets.cells import NUMBER
+from genesel.datasets.cells import ESCAPED, NUMBER, TEXT, has_decimal_commas
 from genesel.datasets.files import check_size
-from genesel.datasets.grid import ESCAPED, Grid, spread
+from genesel.datasets.grid import Grid, spread
 from genesel.datasets.wording import amount, listing
 from genesel.errors import InputError
 
@@ -16,10 +19,12 @@ _COMMENT = re.compile(r"\s*#(?!N/A|NAME\?|REF!|VALUE!)")  # a spreadsheet's erro
 
 
 def grid_of_text(path: Path, text: str, delimiter: str | None = None, first_row: int = 1) -> Grid:
-    delimiter = delimiter or _find_delimiter(text)
+    lines = text.split("\n")
+    delimiter = delimiter or _find_delimiter(lines)
     if delimiter == " ":
-        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    lines = _unquote(text, delimiter).split("\n")
+        lines = [" ".join(line.split()) for line in lines]
+    if '"' in text:
+        lines = _unquote(lines, delimiter)
     if not text.endswith("\n") and re.search(f'(^|{re.escape(delimiter)})"[^"]*$', lines[-1]):
         raise InputError(f"{path}, row {len(lines) + first_row - 1}: cut off inside quotes.")
     return _frame(path, lines, delimiter, first_row)
@@ -37,30 +42,30 @@ def spell(cell: object) -> str:
     return "" if cell is None else " ".join(str(cell).replace("\t", " ").splitlines())
 
 
-def _find_delimiter(text: str) -> str:
+def _find_delimiter(lines: Sequence[str]) -> str:
     """Of the marks that most lines hold, the one that leaves the most cells as numbers."""
-    ends = text if len(text) < 2_000_000 else text[:1_000_000] + "\n" + text[-1_000_000:]
-    lines = [line[:2000] for line in spread(ends.split("\n"), 30) if line.strip()]
-    lines = [line for line in lines if not _COMMENT.match(line)] or lines
+    lines = list(filter(None, lines))
+    some = [line[:1000] for line in spread(lines, 20) if line.strip()]
+    lines = [line for line in some if not _COMMENT.match(line)] or some
     lines = [re.sub(r'"[^"]*"', lambda m: "0" if NUMBER.match(m[0], 1) else "x", x) for x in lines]
 
     def merit(mark: str) -> tuple[float, int]:
         holding = [line for line in lines if mark in line]
         if 2 * sum(map(len, holding)) <= sum(map(len, lines)) and 2 * len(holding) <= len(lines):
             return -1, 0
-        cells = [cell.strip() for line in holding for cell in line.split(mark)[:40]]
+        cells = [cell.strip() for line in holding for cell in line.split(mark, 20)[:20]]
         cells = [cell for cell in cells if cell or mark != " "]
         share = sum(1 for cell in cells if NUMBER.fullmatch(cell)) / len(cells)
         # Names hold spaces, so a space must do clearly better than the others.
-        return (share - 0.3 if share > 0.5 else -0.5) if mark == " " else share, len(holding)
+        if mark == " ":
+            share = share - 0.3 if share > 0.5 else -0.5 / len(holding)
+        return share * len(holding), len(holding)
 
     return max("\t;,| ", key=merit)
 
 
-def _unquote(text: str, delimiter: str) -> str:
+def _unquote(lines: list[str], delimiter: str) -> list[str]:
     """Take the quotes off quoted cells, so that a plain split finds the cells."""
-    if '"' not in text:
-        return text
     mark = re.escape(delimiter)
     padding = "" if delimiter == " " else " *+"
     # Runs of simple cells match as one, which keeps wholly quoted files fast.
@@ -69,8 +74,8 @@ def _unquote(text: str, delimiter: str) -> str:
     quoted = re.compile(f"{cell}(?={padding}(?:{mark}|$))", re.MULTILINE)
 
     def bare(match: re.Match[str]) -> str:
-        start = match.start()
-        if text[start - 1] == " " != delimiter:
+        text, start = match.string, match.start()
+        if start and text[start - 1] == " " != delimiter:
             before = text[max(0, start - 80) : start].rstrip(" ")
             if before and before[-1] not in (delimiter, "\n"):
                 return match[0]  # a quoted word within a cell
@@ -78,7 +83,15 @@ def _unquote(text: str, delimiter: str) -> str:
             return match[1].replace('"', "")
         return match[2].replace('""', '"').replace("\n", " ").replace(delimiter, ESCAPED)
 
-    return quoted.sub(bare, text)
+    def bare_name(line: str) -> str:
+        """R and GEO quote each row's name and no more, which is quicker to undo."""
+        end = line.find('"', 1) if line[:1] == '"' else -1
+        return line[1:end] + line[end + 1 :] if 0 < end == line.find(delimiter) - 1 else line
+
+    partly = list(map(bare_name, lines))
+    if any(line.count('"') % 2 for line in partly if '"' in line):  # a cell may span lines
+        return quoted.sub(bare, "\n".join(lines)).split("\n")
+    return [quoted.sub(bare, line) if '"' in line else line for line in partly]
 
 
 def _frame(path: Path, lines: list[str], delimiter: str, first_row: int) -> Grid:
@@ -104,9 +117,13 @@ def _frame(path: Path, lines: list[str], delimiter: str, first_row: int) -> Grid
     rows = rows[start:end]
     if len(rows) < 2:
         raise InputError(f"{path}: there is no table, which needs a header and rows under it.")
-    numbers = [row + first_row for row in rows]
-    table = _squared(path, [lines[row] for row in rows], numbers, shape)
-    return Grid(path, table, numbers, delimiter, tuple(notes))
+    table = [lines[row] for row in rows]
+    while all(line[0] == delimiter for line in table):  # an empty margin
+        table = [line[1:] for line in table]
+    if table[0] != lines[rows[0]]:
+        shape = _Shape(spread(table, 30), delimiter)
+    grid = _squared(path, table, [row + first_row for row in rows], shape)
+    return replace(grid, notes=tuple(notes))
 
 
 class _Shape:
@@ -140,7 +157,7 @@ class _Shape:
 
     def is_data(self, line: str) -> bool:
         cells = line.replace(ESCAPED, ",").split(self.delimiter)[1:]
-        return any(NUMBER.fullmatch(cell.strip()) for cell in cells[-3:])
+        return any(NUMBER.fullmatch(cell.strip()) or cell == "NA" for cell in cells[-3:])
 
 
 def _without_comments(
@@ -155,39 +172,46 @@ def _without_comments(
     plain = [row for row in rows if row not in comments]
     if len(data) >= len(plain):  # names such as #1 and #2
         return sorted(plain + data), []
-    if plain and shape.is_data(lines[plain[0]]):
-        first = lines[plain[0]].split(shape.delimiter)[0]
-        above = [row for row in full if row < plain[0] and row not in data]
-        if above and not vocabulary.heads_names(first):  # a header such as #gene,s1,s2
+    above = [row for row in full if plain and row < plain[0]]
+    if above:  # it may be a header such as #gene,s1,s2
+        corner, below = (lines[row].split(shape.delimiter)[0] for row in (above[-1], plain[0]))
+        needed = shape.is_data(lines[plain[0]]) and above[-1] not in data
+        if not vocabulary.heads_names(below) and (needed or vocabulary.heads_names(corner)):
             plain.insert(0, above[-1])
     body = [row for row in data if plain and row > plain[0]]
     return plain, [lines[row].split(shape.delimiter)[0] for row in body]
 
 
-def _squared(path: Path, lines: list[str], numbers: list[int], shape: _Shape) -> list[str]:
+def _full_header(lines: list[str], shape: _Shape) -> tuple[str, int]:
+    """The header with a cell over each column, and the number of columns."""
+    header, delimiter = lines[0], shape.delimiter
+    named, cells = shape.reach_of(header), header.count(delimiter) + 1
+    beyond = [shape.reach_of(line) > named for line in spread(lines[1:], 60)]
+    if shape.width <= named or not any(beyond):
+        return header, named
+    if cells == named or (all(beyond) and not vocabulary.heads_names(header.split(delimiter)[0])):
+        return delimiter + header, named + 1  # R names no column of row names
+    return header, min(cells, max(map(shape.reach_of, lines)))  # unnamed columns on the right
+
+
+def _squared(path: Path, lines: list[str], row_numbers: list[int], shape: _Shape) -> Grid:
+    from genesel.datasets.scanner import scan
+
     delimiter = shape.delimiter
-    counts = [line.count(delimiter) + 1 for line in lines]
-    width = shape.reach_of(lines[0])
-    beyond = [shape.reach_of(line) > width for line in spread(lines[1:], 200)]
-    if min(counts[1:]) > width and any(beyond):
-        corner = lines[0].split(delimiter)[0]
-        if counts[0] == width or (all(beyond) and not vocabulary.heads_names(corner)):
-            lines[0] = delimiter + lines[0]  # R names no column of row names
-            counts[0] += 1
-            width += 1
-        else:  # a spreadsheet with unnamed columns on the right
-            width = min(counts[0], max(map(shape.reach_of, lines)))
-    elif 2 * sum(beyond) > len(beyond) and counts[0] == width and shape.reach == width + 1:
-        lines[0], counts[0], width = delimiter + lines[0], width + 1, width + 1
+    lines[0], width = _full_header(lines, shape)
     check_size(path, len(lines), width)
-    for row in [row for row, count in enumerate(counts) if count != width]:
-        line, count = lines[row], counts[row]
+    some = (line.split(delimiter, 60)[:60] for line in spread(lines[1:], 30))
+    commas = has_decimal_commas([c.replace(ESCAPED, delimiter).strip() for s in some for c in s])
+    numbers, counts = scan(lines, delimiter, width, commas)
+    numbers[0] = TEXT
+    for row in np.flatnonzero(counts != width).tolist():
+        line, count = lines[row], int(counts[row])
         if count < width or shape.reach_of(line) > width:
             name = listing([line.split(delimiter)[0].replace(ESCAPED, delimiter)])
             cause = "It may be cut off" if count < width else "A cell may hold the delimiter"
             raise InputError(
-                f"{path}, row {numbers[row]} ({name}): {amount(count, 'cell')}, but the header has"
-                f" {width:,}. {cause}."
+                f"{path}, row {row_numbers[row]} ({name}): {amount(count, 'cell')}, but the header"
+                f" has {width:,}. {cause}."
             )
         lines[row] = line.rsplit(delimiter, count - width)[0]
-    return lines
+    return Grid(path, lines, row_numbers, delimiter, numbers, commas)

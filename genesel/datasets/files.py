@@ -30,7 +30,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     """The file's text, with \\n as its line end."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     too_large = InputError(f"{path}: more than {MOST_BYTES / 1e9:g} GB of text. {_SHRINK}.")
     if path.stat().st_size > MOST_BYTES:
@@ -40,18 +40,16 @@ def read_text(path: Path) -> str:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise too_large
-    # Tables are not prose, so nothing is sampled: the first encoding that fits is taken.
-    decoded = from_bytes(data, steps=1, chunk_size=1, threshold=9, cp_isolation=_ENCODINGS).best()
-    text = "\0" if decoded is None else str(decoded)
+    if len(data) <= 3:  # a byte-order mark at most
+        raise InputError(f"{path}: the file is empty.")
+    # A byte-order mark decides, or else the first of these that fits.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(
             f"{path}: not text in UTF-8, UTF-16 or Windows-1252. A workbook or a gzipped file needs"
             " its own extension (.xlsx, .gz)."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:

@@ -43,19 +43,22 @@ def read_table(path: Path, request: Request) -> Table:
 def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid:
     from python_calamine import CalamineWorkbook
 
-    with reading(path, "a workbook"), CalamineWorkbook.from_path(path) as book:
+    with (
+        reading(path, "a workbook"),
+        CalamineWorkbook.from_path(path) as book,
+    ):
         names = book.sheet_names
         if sheet is not None and sheet not in names:
             raise InputError(f"{path}: no sheet '{sheet}'. It has {listing(names, 20)}.")
-        sheets = [book.get_sheet_by_name(name) for name in (names if sheet is None else [sheet])]
+        wanted = names if sheet is None else [sheet]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
         tables = [found for found in sheets if found.height > 1 and found.width > 1] or sheets[:1]
         if len(tables) > 1:
             advice = advice or "Name one with --sheet (dataset.sheet in a spec)."
             held = listing((table.name for table in tables), 20)
             raise InputError(f"{path}: several sheets hold tables: {held}. {advice}")
         rows = tables[0].to_python(skip_empty_area=False)
-    margin = tables[0].start[1] if tables[0].start else 0
-    return grid_of_rows(path, (row[margin:] for row in rows))
+    return grid_of_rows(path, rows)
 
 
 def _gct(path: Path, text: str, request: Request) -> Table:
@@ -82,12 +85,11 @@ def _gct(path: Path, text: str, request: Request) -> Table:
 
 
 def _series_matrix(path: Path, text: str, request: Request) -> Table:
-    head, _, rest = text.partition(_GEO_BEGIN)
-    body, end, _ = rest.partition(_GEO_END)
-    if not end:
+    begin, end = text.find(_GEO_BEGIN), text.rfind(_GEO_END)
+    if not 0 <= begin < end:
         raise InputError(f"{path}: the line {_GEO_END} is missing. The file may be cut off.")
-    body = body.partition("\n")[2].rpartition("\n")[0] + "\n"
-    if "\n" not in body.strip():
+    head, body = text[:begin], text[text.find("\n", begin) + 1 : text.rfind("\n", 0, end) + 1]
+    if not re.match(r"\s*+.*+\s*+\S", body):
         raise InputError(
             f"{path}: this series matrix holds no values. GEO keeps those of sequencing studies in"
             " the series' supplementary files."

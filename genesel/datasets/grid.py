@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.datasets import cells
+from genesel.datasets.cells import ESCAPED
 
-ESCAPED = "\0"  # stands for a delimiter within a cell
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Grid:
     lines: list[str]  # without quoting, and each of the same width
     row_numbers: Sequence[int]  # of the lines in the file, for messages
     delimiter: str
+    numbers: NDArray[np.float64]  # NaN if missing; infinite if text, as all of the header is
+    decimal_commas: bool
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -36,56 +39,26 @@ class Grid:
     def columns(self, indices: Sequence[int]) -> list[list[str]]:
         """Lines are split only as far as needed, from whichever end is nearer."""
         width, delimiter = len(self.header), self.delimiter
-        left = [index for index in indices if 2 * index < width]
-        right = [index for index in indices if 2 * index >= width]
+        if list(indices) == [0]:  # the commonest case, and twice as fast this way
+            return [self._tidy([line.partition(delimiter)[0] for line in self.lines])]
+        left = max((index + 1 for index in indices if 2 * index < width), default=0)
+        right = max((width - index for index in indices if 2 * index >= width), default=0)
         found: dict[int, list[str]] = {}
-        if left:
-            splits = max(left) + 1
-            picked = [
-                parts[index]
-                for line in self.lines
-                for parts in [line.split(delimiter, splits)]
-                for index in left
-            ]
-            found |= {index: picked[k :: len(left)] for k, index in enumerate(left)}
-        if right:
-            splits = width - min(right)
-            picked = [
-                parts[index - width]
-                for line in self.lines
-                for parts in [line.rsplit(delimiter, splits)]
-                for index in right
-            ]
-            found |= {index: picked[k :: len(right)] for k, index in enumerate(right)}
+        for near, split, splits, offset in [
+            ([index for index in indices if index < left], str.split, left, 0),
+            ([index for index in indices if index >= left], str.rsplit, right, width),
+        ]:
+            rows = (split(line, delimiter, splits) for line in (self.lines if near else ()))
+            cells = [row[index - offset] for row in rows for index in near]
+            found.update({index: cells[k :: len(near)] for k, index in enumerate(near)})
         return [self._tidy(found[index]) for index in indices]
 
     def glance(self, rows: Sequence[int], columns: Sequence[int]) -> list[str]:
-        """A few thousand cells from all over a part of the grid."""
-        columns = spread(columns, 100)
-        rows = spread(rows, min(40, 20_000 // len(self.header) + 2))
+        """Up to a thousand cells from all over a part of the grid."""
+        columns = spread(columns, 40)
+        rows = spread(rows, min(25, 20_000 // len(self.header) + 2))
         split = (self.lines[row].split(self.delimiter) for row in rows)
         return self._tidy([parts[column] for parts in split for column in columns])
-
-    @cached_property
-    def decimal_commas(self) -> bool:
-        body = self.glance(range(1, len(self.lines)), range(len(self.header)))
-        return cells.has_decimal_commas(body)
-
-    @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        """NaN where a cell is missing, and infinite where it is text, as all of the header is."""
-        width = len(self.header)
-        comma = ESCAPED if self.delimiter == "," else ","
-
-        def with_points(line: str) -> str:
-            # Beside decimal commas a point could mark thousands, so it spoils its cell.
-            return line.replace(".", "x").replace(comma, ".")
-
-        lines = [self.delimiter.join("0" * width), *self.lines[1:]]
-        respell = with_points if self.decimal_commas else None
-        numbers = cells.parse(lines, self.delimiter, width, respell)
-        numbers[0] = cells.TEXT
-        return numbers
 
     def _tidy(self, texts: list[str]) -> list[str]:
         if ESCAPED in "".join(texts):
@@ -93,6 +66,6 @@ class Grid:
         return list(map(str.strip, texts))
 
 
-def spread(items: Sequence, most: int) -> Sequence:
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
     """Evenly spaced items, the last among them."""
     return items[:: -(len(items) // most + 1)][::-1]

@@ -17,7 +17,7 @@ from genesel.errors import InputError
 @dataclass(frozen=True)
 class LabelFile:
     path: Path
-    columns: list[list[str]]  # with the header, if there is one; a lone column names no samples
+    columns: list[list[str]]  # with any header; but a lone column is just the labels
     notes: tuple[str, ...] = ()
 
     @property
@@ -25,8 +25,9 @@ class LabelFile:
         """All that could be a sample's name."""
         if len(self.columns) == 1:
             return frozenset()
-        cells = (cell for column in self.columns for cell in column)
-        return frozenset(cell for cell in cells if not vocabulary.heads_names(cell))
+        heads = [column[0] for column in self.columns]
+        titles = [h for h in heads if vocabulary.heads_names(h) or vocabulary.is_gene_data(h)]
+        return frozenset().union(*self.columns).difference(["", *titles])
 
 
 def read_label_file(path: Path) -> LabelFile:
@@ -36,7 +37,11 @@ def read_label_file(path: Path) -> LabelFile:
         return _cls(path)
     else:
         grid = grid_of_text(path, read_text(path))
-    return LabelFile(path, grid.columns(range(len(grid.header))))
+    columns = grid.columns(range(len(grid.header)))
+    first, *rest = columns[0]
+    if len(columns) == 1 and first not in rest and vocabulary.is_label(first):
+        return LabelFile(path, [rest])
+    return LabelFile(path, columns)
 
 
 def _cls(path: Path) -> LabelFile:
@@ -99,7 +104,7 @@ def join(file: LabelFile, table: Table) -> SampleData:
     for record in list(zip(*columns, strict=True))[headed:]:
         if records.setdefault(record[index], record) != record and record[index] in samples:
             raise InputError(f"{file.path}: sample '{record[index]}' has two rows that differ.")
-    _check_near_misses(file.path, set(samples) - set(records), set(records) - set(samples))
+    _check_near_misses(file.path, set(samples) - set(records), set(columns[index]) - set(samples))
     return {
         name: [records[sample][k] if sample and sample in records else "" for sample in samples]
         for k, name in enumerate(header)
@@ -113,14 +118,11 @@ def _are_distinct(names: list[str]) -> bool:
 
 def _by_position(file: LabelFile, table: Table) -> list[str]:
     labels, count = file.columns[0], len(table.data.samples)
-    if suffix(file.path) != ".cls":
-        if table.has_sample_names:
-            raise InputError(
-                f"{file.path}: labels are matched by sample name, but this file has one column."
-                f" Add a column with the names ({listing(table.data.samples.tolist(), 3)})."
-            )
-        if labels.count(labels[0]) == 1 and vocabulary.is_label(labels[0]):
-            labels = labels[1:]
+    if table.has_sample_names and suffix(file.path) != ".cls":
+        raise InputError(
+            f"{file.path}: labels are matched by sample name, but this file has one column."
+            f" Add a column with the names ({listing(table.data.samples.tolist(), 3)})."
+        )
     if len(labels) != count:
         raise InputError(
             f"{file.path}: {amount(len(labels), 'label')}, but {table.data.name} has"

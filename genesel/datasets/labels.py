@@ -18,13 +18,13 @@ _SIDES |= dict.fromkeys(["test", "testing", "validation", "holdout"], "test")
 
 
 def attach_labels(
-    table: Table, request: Request, file: LabelFile | None, column: str | None, needed: bool
+    table: Table, request: Request, file: LabelFile | None, column: str | None
 ) -> Dataset:
     """Give the samples their classes (empty if unknown), groups and sides of the split.
 
     `column` names the classes' column in the label file, or without a file in the table.
     """
-    data = table.data
+    data, needed = table.data, request.need_labels
     joined = join(file, table) if file else {}
     known = table.sample_data | joined
     source, place = (joined, str(file.path)) if file else (table.sample_data, data.name)
@@ -37,7 +37,10 @@ def attach_labels(
         if column and (not file or len(free) > 1):
             data = noted(data, f"The classes are from '{column}'.")
     if column is not None:
-        data = replace(data, classes=_classes(_column(source, column, place), column, place))
+        texts = _column(source, column, place)
+        if needed and not any(texts):
+            raise InputError(f"{place}: '{column}' gives no sample a class.")
+        data = replace(data, classes=_classes(texts, column, place))
     places = f"{data.name} and {place}" if file else place
     if request.groups is not None:
         data = replace(data, groups=_groups(_column(known, request.groups, places), data.samples))

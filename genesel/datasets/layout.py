@@ -28,12 +28,16 @@ _SPOILT_NUMBER = re.compile(
     r"[-+−(<>~$€£' ]*(\d[\d.,'\u2019\s]*[-%)€*]?|inf(inity)?)", re.IGNORECASE
 )
 _MOST_STUBS = 8
+# An array of text gives every item the room of the longest.
+_LONGEST_DESCRIPTION, _LONGEST_NAME = 300, 3000
 
 
 def tabulate(grid: Grid, request: Request) -> Table:
     _check_header(grid)
     wordy_rows, wordy_columns = _wordy(grid.numbers)
-    stub_columns = sorted({0, *np.flatnonzero(wordy_columns)[:_MOST_STUBS].tolist()})
+    named = [k for k, name in enumerate(grid.header[:_MOST_STUBS]) if vocabulary.is_gene_id(name)]
+    wordy = np.flatnonzero(wordy_columns)[:_MOST_STUBS].tolist()
+    stub_columns = sorted({0, *named, *(k for k in wordy if grid.header[k].lower() != "call")})
     stubs = dict(zip(stub_columns, grid.columns(stub_columns), strict=True))
     view = _View(grid, stubs, find_orientation(grid, list(stubs.values()), request) == "rows")
     wordy_records, wordy_fields = view.orient(wordy_rows, wordy_columns)
@@ -41,6 +45,10 @@ def tabulate(grid: Grid, request: Request) -> Table:
     record_names = stubs[0] if view.in_rows else grid.header
     is_annotation = _annotation_records(view, record_names, wordy_records, request)
     names, descriptions, unused = _gene_names(view, is_annotation, record_names, request)
+    if len(longest := max(names, key=len)) > _LONGEST_NAME:
+        raise InputError(
+            f"{grid.path}: the name {listing([longest])} runs on. Is a quote left open?"
+        )
     records = np.flatnonzero(~is_annotation)
     if not records.size:
         raise InputError(f"{grid.path}: no sample with numbers was found.")
@@ -55,7 +63,7 @@ def tabulate(grid: Grid, request: Request) -> Table:
         np.array(sample_data[names_from]) if names_from else by_position("sample", len(records))
     )
     genes = np.array(names)[fields]
-    values = np.ascontiguousarray(view.numbers[records][:, fields])
+    values = np.ascontiguousarray(view.numbers[_run(records)][:, _run(fields)])
     if np.isinf(values).any():
         sample, gene = np.argwhere(np.isinf(values))[0]
         place = f"sample '{samples[sample]}', gene '{genes[gene]}'"
@@ -73,6 +81,12 @@ def tabulate(grid: Grid, request: Request) -> Table:
         has_sample_names=names_from is not None,
         ignored=frozenset(request.ignore).intersection(names + record_names),
     )
+
+
+def _run(indices: Indices) -> Indices | slice:
+    """A slice where the indices have no gap, which spares a copy."""
+    gapless = indices.size and indices[-1] - indices[0] == indices.size - 1
+    return slice(indices[0], indices[-1] + 1) if gapless else indices
 
 
 class _View:
@@ -104,7 +118,7 @@ class _View:
     def holds_words(self, record: int, field: int) -> bool:
         row, column = self.orient(record, field)
         line = self.grid.lines[row].split(self.grid.delimiter, column + 1)
-        return not _SPOILT_NUMBER.fullmatch(line[column].replace("\0", ",").strip())
+        return not _SPOILT_NUMBER.fullmatch(line[column].replace(cells.ESCAPED, ",").strip())
 
 
 def _check_header(grid: Grid) -> None:
@@ -124,11 +138,14 @@ def _check_header(grid: Grid) -> None:
 
 def _wordy(numbers: NDArray[np.float64]) -> tuple[Mask, Mask]:
     """The rows and the columns that are nearly all text where the others have numbers."""
-    is_text, is_number = np.isinf(numbers), np.isfinite(numbers)
-    rows = is_number.any(axis=1)
-    columns = is_text[rows].sum(axis=0) > 4 * is_number.sum(axis=0)
-    numeric = is_number.any(axis=0) & ~columns
-    rows = (is_text & numeric).sum(axis=1) > 4 * (is_number & numeric).sum(axis=1)
+    # Text counts against four numbers, and a missing cell for nothing.
+    votes = np.isinf(numbers).view(np.int8) - np.isfinite(numbers).view(np.int8) * np.int8(4)
+    has_number = votes.min(axis=1) < 0
+    columns = votes[has_number].sum(axis=0, dtype=np.int32) > 0
+    # Names lead, and many of them may look like numbers.
+    columns[:2] = np.sign(votes[has_number, :2]).sum(axis=0) > 0
+    votes *= (votes.min(axis=0) < 0) & ~columns
+    rows = votes.sum(axis=1, dtype=np.int32) > 0
     rows[0] = True
     return rows, columns
 
@@ -148,10 +165,13 @@ def _annotation_records(view: _View, names: list[str], wordy: Mask, request: Req
         field = np.flatnonzero(np.isinf(view.numbers[record]))[-1]
         listed = names[record] in request.listed_samples
         is_annotation[record] = record == 0 or (not listed and view.holds_words(record, field))
-    if view.in_rows or vocabulary.heads_names(names[0]) or names[0] in request.columns:
+    corner = names[0]
+    if view.in_rows or vocabulary.heads_names(corner) or vocabulary.is_label(corner):
         is_annotation[0] = True
-    elif names[0] not in request.listed_samples and not wordy.any():
-        is_annotation[0] |= _are_ids(view.numbers[0, 1:], view.numbers[-1, 1:], request)
+    elif corner not in request.listed_samples:
+        is_annotation[0] |= corner in request.columns or _leads_with_ids(
+            view.numbers.T[1:], request
+        )
     return is_annotation
 
 
@@ -183,7 +203,9 @@ def _gene_names(
         names = [
             f if not n or f in request.columns else n for n, f in zip(names, first, strict=True)
         ]
-    descriptions = None if describing is None else view.records([describing])[0]
+    descriptions = None
+    if describing is not None:
+        descriptions = [text[:_LONGEST_DESCRIPTION] for text in view.records([describing])[0]]
     return names, descriptions, [record_names[r] for r in others if r != describing]
 
 
@@ -191,13 +213,16 @@ def _sample_data_fields(
     view: _View, records: Indices, names: list[str], wordy: Mask, request: Request
 ) -> Mask:
     declared = request.columns.union(request.ignore)
-    is_data = np.array([name in declared or vocabulary.is_sample_data(name) for name in names])
+    found = declared | vocabulary.sample_data_among(names)
+    is_data = np.fromiter(map(found.__contains__, names), bool, len(names))
+    is_data[1] |= not view.in_rows and vocabulary.is_gene_id(names[1])  # a second header
     is_data[list(request.sample_data_fields)] = True
     for field in np.flatnonzero(wordy & ~is_data).tolist():
         texts = records[np.isinf(view.numbers[records, field])]
         is_data[field] = field == 0 or not texts.size or view.holds_words(texts[0], field)
-    first, last = view.numbers[records, 0], view.numbers[records, -1]
-    is_data[0] |= vocabulary.heads_names(names[0]) or _are_ids(first, last, request)
+    is_data[0] |= vocabulary.heads_names(names[0]) or _leads_with_ids(
+        view.numbers[records, :50], request
+    )
     if request.expected_genes:
         is_data[1:] &= [n in declared or n not in request.expected_genes for n in names[1:]]
         is_data[0] &= not view.in_rows or names[0] not in request.expected_genes
@@ -210,13 +235,13 @@ def _counts_up(numbers: NDArray[np.float64]) -> bool:
     )
 
 
-def _are_ids(first: NDArray[np.float64], other: NDArray[np.float64], request: Request) -> bool:
-    """Whether a leading line of numbers holds names: whole and distinct, unlike the values."""
-    first = first[np.isfinite(first)]
+def _leads_with_ids(numbers: NDArray[np.float64], request: Request) -> bool:
+    """Whether a first column of numbers holds names: whole and distinct, unlike the values."""
+    first, others = (part[np.isfinite(part)] for part in (numbers[:, 0], numbers[:200, 1:50]))
     if len(first) < 4 or np.any(first % 1) or len(np.unique(first)) < len(first):
         return False
     listed = all(f"{number:.0f}" in request.listed_samples for number in first)
-    return listed or _counts_up(first) or bool(np.any(other[np.isfinite(other)] % 1))
+    return listed or _counts_up(first) or bool(np.any(others % 1))
 
 
 def _sample_names(data: SampleData, first: str | None, view: _View, request: Request) -> str | None:
@@ -228,10 +253,9 @@ def _sample_names(data: SampleData, first: str | None, view: _View, request: Req
     def wordy(key: str) -> bool:
         return not all(map(cells.NUMBER.fullmatch, data[key]))
 
-    keys = [
-        key for key in data if key != request.labels and (key != request.groups or distinct(key))
-    ]
-    leading = [key for key in keys if key == first and not vocabulary.is_sample_data(key)]
+    shared = {request.groups, *request.ignore}
+    keys = [key for key in data if key != request.labels and (key not in shared or distinct(key))]
+    leading = [key for key in keys[:2] if first and not vocabulary.sample_data_among([key])]
     header = [] if view.in_rows else [k for k in keys if k == first and not vocabulary.is_label(k)]
     candidates = [
         *filter(distinct, header),
@@ -247,12 +271,12 @@ def _sample_names(data: SampleData, first: str | None, view: _View, request: Req
 
 def _check_thousands(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> None:
     """Refuse 1,234 beside 567, which a wrong guess would put in the wrong order."""
-    if not (grid.decimal_commas or grid.delimiter == ";"):
-        return
     texts = grid.glance(rows, columns)
     doubtful = cells.maybe_thousands(texts, "," if grid.decimal_commas else ".")
-    hundreds = any(text.isdigit() and len(text) > 1 for text in texts)
-    if doubtful and (hundreds or grid.delimiter == ","):
+    whole = sum(text.isdigit() and len(text) > 1 for text in texts)
+    # A point is nearly always a decimal mark, so doubting it takes more cells.
+    suspect = grid.decimal_commas or grid.delimiter == ";" or 50 <= len(texts) < 10 * whole
+    if doubtful and suspect and (whole or (grid.decimal_commas and grid.delimiter == ",")):
         raise InputError(
             f"{grid.path}: cannot tell whether '{doubtful}' has a decimal mark or a thousands mark."
             " Save the numbers with decimal points and without thousands marks."

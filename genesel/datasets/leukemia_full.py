@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import platformdirs
@@ -72,12 +73,11 @@ def _accessions(probes: list[str], values: np.ndarray, bundled: Dataset) -> list
     these floored at 1. Any other probe gets its accession if that is free, or keeps its own name.
     """
     accessions = [probe.partition("_")[0] for probe in probes]
-    known = dict(
-        zip(map(np.ndarray.tobytes, bundled.values.T), bundled.genes.tolist(), strict=True)
-    )
+    genes = zip(bundled.genes.tolist(), bundled.values.T, strict=True)
+    known = {(gene.rstrip(ascii_uppercase), column.tobytes()): gene for gene, column in genes}
     uses = Counter(accessions + bundled.genes.tolist())
     return [
-        known.pop(column.tobytes(), accession if uses[accession] == 1 else probe)
+        known.pop((accession, column.tobytes()), accession if uses[accession] == 1 else probe)
         for probe, accession, column in zip(
             probes, accessions, np.maximum(values, 1).T, strict=True
         )

@@ -35,10 +35,14 @@ def _evidence(
         """In the header, and down the side."""
         return len(names.intersection(header)), max(len(names.intersection(s[1:])) for s in stubs)
 
-    def labelled(is_label: Callable[[str], bool]) -> Iterator[tuple[float, float]]:
+    def labelled(
+        is_label: Callable[[str], bool], sides: Sequence[list[str]]
+    ) -> Iterator[tuple[float, float]]:
         if is_label(header[0]):  # the corner heads both a row and a column: classes repeat
             yield _repeats(side[1:]), _repeats(header[1:])
-        yield any(map(is_label, header[1:])), any(any(map(is_label, s[1:])) for s in stubs)
+        # A class can have the name of its column, as "tumor" has.
+        down = any(sum(map(is_label, names[1:])) == 1 for names in sides if not is_label(names[0]))
+        yield any(map(is_label, header[1:])), down
 
     if request.expected_genes:
         yield found(request.expected_genes)
@@ -46,7 +50,7 @@ def _evidence(
         if not any(found({request.labels})):
             hint = did_you_mean(request.labels, header + side)
             raise InputError(f"{grid.path}: no column, row or file '{request.labels}'.{hint}")
-        yield from labelled(request.labels.__eq__)
+        yield from labelled(request.labels.__eq__, stubs)
     if request.listed_samples:
         listed = request.listed_samples
         yield max(_share(stub[1:], listed) for stub in stubs), _share(header[1:], listed)
@@ -55,12 +59,15 @@ def _evidence(
         yield len(side) - 1 == request.label_count, samples_across == request.label_count
     heads = [stub[0] for stub in stubs]
     yield False, any(map(vocabulary.is_gene_id, heads))
-    yield from labelled(vocabulary.is_label)
+    usual = vocabulary.labels_among(header + side)
+    yield from labelled(usual.__contains__, [side])
     across, down = len(header) - 1, len(side) - 1
     yield across >= max(_SURELY_GENES, 5 * down), down >= max(_SURELY_GENES, 5 * across)
     yield any(map(vocabulary.is_sample_id, heads)), False
-    if request.needs_own_labels or request.listed_samples or request.expected_genes:
-        yield across + 0.5, down  # what is needed is missing either way, and a refusal will say so
+    if request.need_labels or request.listed_samples or request.expected_genes:
+        # What is needed is missing either way. This only decides what the refusal suggests.
+        yield any(_repeats(s[1:]) and not vocabulary.is_gene_data(s[0]) for s in stubs), False
+        yield across + 0.5, down
 
 
 def _repeats(names: Sequence[str]) -> bool:

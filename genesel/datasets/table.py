@@ -18,7 +18,7 @@ class Request:
     ignore: Sequence[str] = ()
     samples_in: Orientation | None = None
     sheet: str | None = None
-    needs_own_labels: bool = False
+    need_labels: bool = False
     expected_genes: frozenset[str] = frozenset()
     listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by
     label_count: int | None = None  # of a label file without names

@@ -5,6 +5,7 @@ words only: AGER, ID1, BMI1 and age-1 are genes.
 """
 
 import re
+from collections.abc import Iterable
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -54,7 +55,7 @@ _DESCRIPTION = re.compile(r"(\w+ )?(desc|descriptions?|title|annotation|definiti
 _SUMMARY_NAME = re.compile(_SUMMARY)
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
-    f"|{_OPENER}( [a-z]\\w*)( \\w+){{0,3}}|([a-z]\\w* ){{1,3}}{_CLOSER}"
+    f"|{_OPENER}( \\d*[a-z]\\w*)( \\w+){{0,3}}|([a-z]\\w* ){{1,3}}{_CLOSER}"
 )
 _ANNOTATION = re.compile(
     _either(
@@ -65,8 +66,12 @@ _ANNOTATION = re.compile(
     )
     + f"|{_SUMMARY}"
 )
-# Prose such as "sex determining region Y" names a gene. Nearly every gene fails this test at once.
-_MAYBE_SAMPLE_DATA = re.compile(r"(?![A-Za-z]*\d+[A-Za-z]*$|\d)(?!\S+ \S+ \S+ [^(])|(?i:batch)")
+# Nearly every gene fails this quick test: by its digits, or as prose such as "sex
+# determining region Y".
+_PLAUSIBLE = re.compile(
+    r"^(?:(?![^ \n]++ [^ \n]++ [^ \n]++ [^(\n])(?![A-Z]++\d{3}|\d).*[^\d\n]|[Bb]atch.*|Unnamed.*)$",
+    re.MULTILINE,
+)
 
 
 def _words(name: str) -> str:
@@ -103,8 +108,13 @@ def is_summary(name: str) -> bool:
     return bool(_SUMMARY_NAME.fullmatch(name.lower()))
 
 
-def is_sample_data(name: str) -> bool:
-    return bool(_MAYBE_SAMPLE_DATA.match(name) and _SAMPLE_DATA.fullmatch(_words(name)))
+def sample_data_among(names: Iterable[str]) -> set[str]:
+    plausible = _PLAUSIBLE.findall("\n".join(names))
+    return {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
+
+
+def labels_among(names: Iterable[str]) -> set[str]:
+    return set(filter(is_label, _PLAUSIBLE.findall("\n".join(names))))
 
 
 def is_gene_data(name: str) -> bool:
