@@ -8,10 +8,13 @@ from scipy.special import betaincinv
 
 from genesel.training import Floats, Ints
 
-# Cross-validation's errors are correlated, its models see fewer samples than the final one, and
-# the final one has its own luck with the genes. So a sample counts as less than one binomial
-# trial. benchmarks/interval_coverage.py measures what this share gives.
+# benchmarks/interval_coverage.py measures the coverage that these two give.
+# Cross-validation's errors are correlated, and the final model has its own luck with the genes, so
+# a sample counts as less than one binomial trial.
 TRIALS_PER_SAMPLE = 0.5
+# The final model learns from more samples than a fold's does. The upper limit allows for its errors
+# falling in proportion, as from four fifths of the samples to all.
+ERRORS_KEPT = 0.8
 
 
 @dataclass(frozen=True)
@@ -93,4 +96,4 @@ def _share_correct(held: HeldOut, weights: Floats) -> Interval:
     right, wrong = share * trials, (1 - share) * trials
     low = betaincinv(right, wrong + 1, 0.025) if right > 0 else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong > 0 else 1
-    return Interval(share, float(low), float(high))
+    return Interval(share, float(low), float(1 - ERRORS_KEPT * (1 - high)))

@@ -55,12 +55,12 @@ def test_only_more_groups_narrow_an_interval(measure):
     independent = HeldOut(repeated.y, repeated.probabilities, apart, apart)
     assert_allclose(measure(repeated), measure(once))
     assert_allclose(measure(replicated), measure(once))
-    assert width(measure(independent)) < 0.6 * width(measure(once))
+    assert width(measure(independent)) < 0.7 * width(measure(once))
 
 
 def test_a_small_class_widens_the_balanced_interval():
     held = predictions()
-    assert width(performance.balanced_accuracy(held)) > 1.2 * width(performance.accuracy(held))
+    assert width(performance.balanced_accuracy(held)) > 1.1 * width(performance.accuracy(held))
 
 
 def test_perfect_and_hopeless_predictions_leave_room_for_doubt():
@@ -69,7 +69,7 @@ def test_perfect_and_hopeless_predictions_leave_room_for_doubt():
     limit = 0.025 ** (1 / (40 * performance.TRIALS_PER_SAMPLE))
     assert_allclose(performance.accuracy(HeldOut(y, np.eye(2)[y], samples, samples)), [1, limit, 1])
     hopeless = HeldOut(y, np.eye(2)[1 - y], samples, samples)
-    assert_allclose(performance.accuracy(hopeless), [0, 0, 1 - limit])
+    assert_allclose(performance.accuracy(hopeless), [0, 0, 1 - performance.ERRORS_KEPT * limit])
 
 
 def test_a_class_that_was_never_held_out_has_no_figures():
