@@ -41,7 +41,7 @@ def usable_part(data: Dataset, table: Table, request: Request) -> Dataset:
     missing = np.isnan(data.values)
     no_sample, no_gene = np.zeros(len(data.samples), bool), np.zeros(len(data.genes), bool)
     predicting = bool(request.expected_genes)
-    unlabelled = data.classes == "" if request.need_labels else no_sample
+    unlabelled = np.asarray(data.classes == "") if request.need_labels else no_sample
     empty = missing.all(axis=1) & ~unlabelled if data.genes.size else no_sample
     samples = ~(unlabelled | empty)
     unmeasured = missing[samples].all(axis=0) if samples.any() and not predicting else no_gene

@@ -167,7 +167,8 @@ def _without_comments(
     comments = {row for row in rows if "#" in lines[row] and _COMMENT.match(lines[row])}
     if not comments:
         return rows, []
-    full = sorted(row for row in comments if not shape.is_title(lines[row]))
+    uncommented = {row: lines[row].lstrip("# ") for row in comments}
+    full = sorted(row for row, line in uncommented.items() if not shape.is_title(line))
     data = [row for row in full if shape.is_data(lines[row])]
     plain = [row for row in rows if row not in comments]
     if len(data) >= len(plain):  # names such as #1 and #2
@@ -178,6 +179,7 @@ def _without_comments(
         needed = shape.is_data(lines[plain[0]]) and above[-1] not in data
         if not vocabulary.heads_names(below) and (needed or vocabulary.heads_names(corner)):
             plain.insert(0, above[-1])
+            lines[plain[0]] = uncommented[plain[0]]
     body = [row for row in data if plain and row > plain[0]]
     return plain, [lines[row].split(shape.delimiter)[0] for row in body]
 

@@ -33,7 +33,7 @@ _LONGEST_DESCRIPTION, _LONGEST_NAME = 300, 3000
 
 
 def tabulate(grid: Grid, request: Request) -> Table:
-    _check_header(grid)
+    _check_header(grid, request)
     wordy_rows, wordy_columns = _wordy(grid.numbers)
     named = [k for k, name in enumerate(grid.header[:_MOST_STUBS]) if vocabulary.is_gene_id(name)]
     wordy = np.flatnonzero(wordy_columns)[:_MOST_STUBS].tolist()
@@ -121,18 +121,21 @@ class _View:
         return not _SPOILT_NUMBER.fullmatch(line[column].replace(cells.ESCAPED, ",").strip())
 
 
-def _check_header(grid: Grid) -> None:
+def _check_header(grid: Grid, request: Request) -> None:
     if len(grid.header) < 2:
         raise InputError(
             f"{grid.path}: only one column was found. Separate the cells by commas, semicolons,"
             " tabs or spaces."
         )
-    names = grid.header[1:50]
-    fractions = [name for name in names if cells.NUMBER.fullmatch(name) and not name.isdigit()]
-    if 2 * len(fractions) > len(names) and not vocabulary.heads_names(grid.header[0]):
+    corner, *names = grid.header[:50]
+    if vocabulary.heads_names(corner) or vocabulary.is_label(corner) or corner in request.columns:
+        return
+    numbers = list(filter(cells.NUMBER.fullmatch, names))
+    could_be_ids = all(map(str.isdigit, numbers)) and len(set(numbers)) == len(numbers)
+    if len(numbers) > 0.8 * len(names) and not could_be_ids:
         raise InputError(
             f"{grid.path}, row {grid.row_numbers[0]}: expected a header of gene or sample names,"
-            f" but found numbers ({listing(fractions, 3)})."
+            f" but found numbers ({listing(numbers, 3)})."
         )
 
 
@@ -168,10 +171,8 @@ def _annotation_records(view: _View, names: list[str], wordy: Mask, request: Req
     corner = names[0]
     if view.in_rows or vocabulary.heads_names(corner) or vocabulary.is_label(corner):
         is_annotation[0] = True
-    elif corner not in request.listed_samples:
-        is_annotation[0] |= corner in request.columns or _leads_with_ids(
-            view.numbers.T[1:], request
-        )
+    elif corner not in request.listed_samples:  # numbers, so perhaps the genes' ids
+        is_annotation[0] |= corner in request.columns or _whole_and_distinct(view.numbers[0])
     return is_annotation
 
 
@@ -185,7 +186,7 @@ def _gene_names(
     def unfitness(record: int) -> tuple[bool, ...]:
         name = record_names[record]
         named = vocabulary.is_gene_id(name) or vocabulary.is_other_id(name)
-        counter = _counts_up(view.numbers[record, 1:])
+        counter = _counts_up(view.numbers[record, 1:]) and view.numbers[record, 1] <= 1
         return name in request.ignore, record in described, counter, not named and record > 0
 
     candidates = [0] if view.in_rows else sorted(annotations[:_MOST_STUBS], key=unfitness)
@@ -220,9 +221,8 @@ def _sample_data_fields(
     for field in np.flatnonzero(wordy & ~is_data).tolist():
         texts = records[np.isinf(view.numbers[records, field])]
         is_data[field] = field == 0 or not texts.size or view.holds_words(texts[0], field)
-    is_data[0] |= vocabulary.heads_names(names[0]) or _leads_with_ids(
-        view.numbers[records, :50], request
-    )
+    corner = view.numbers[records, :50]
+    is_data[0] |= vocabulary.heads_names(names[0]) or _leads_with_ids(corner, request)
     if request.expected_genes:
         is_data[1:] &= [n in declared or n not in request.expected_genes for n in names[1:]]
         is_data[0] &= not view.in_rows or names[0] not in request.expected_genes
@@ -230,18 +230,21 @@ def _sample_data_fields(
 
 
 def _counts_up(numbers: NDArray[np.float64]) -> bool:
-    return (
-        len(numbers) > 1 and numbers[0] in (0, 1) and bool(np.all(numbers[1:] == numbers[:-1] + 1))
-    )
+    return len(numbers) > 1 and bool(np.isfinite(numbers).all() and np.all(np.diff(numbers) == 1))
+
+
+def _whole_and_distinct(numbers: NDArray[np.float64]) -> bool:
+    numbers = numbers[np.isfinite(numbers)]
+    return not np.any(numbers % 1) and 4 <= len(numbers) == len(np.unique(numbers))
 
 
 def _leads_with_ids(numbers: NDArray[np.float64], request: Request) -> bool:
-    """Whether a first column of numbers holds names: whole and distinct, unlike the values."""
-    first, others = (part[np.isfinite(part)] for part in (numbers[:, 0], numbers[:200, 1:50]))
-    if len(first) < 4 or np.any(first % 1) or len(np.unique(first)) < len(first):
+    """Whether the numbers in the first field name the samples, and are no gene's values."""
+    first, others = numbers[:, 0], numbers[:, 1:]
+    if not _whole_and_distinct(first):
         return False
     listed = all(f"{number:.0f}" in request.listed_samples for number in first)
-    return listed or _counts_up(first) or bool(np.any(others % 1))
+    return listed or _counts_up(first) or bool(np.any(others[np.isfinite(others)] % 1))
 
 
 def _sample_names(data: SampleData, first: str | None, view: _View, request: Request) -> str | None:

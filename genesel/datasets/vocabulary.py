@@ -5,7 +5,7 @@ words only: AGER, ID1, BMI1 and age-1 are genes.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -72,6 +72,7 @@ _PLAUSIBLE = re.compile(
     r"^(?:(?![^ \n]++ [^ \n]++ [^ \n]++ [^(\n])(?![A-Z]++\d{3}|\d).*[^\d\n]|[Bb]atch.*|Unnamed.*)$",
     re.MULTILINE,
 )
+_PLAIN_WORDS = re.compile(r"[a-z]{3,}([_. ][a-z]+){0,2}(?<!_at)")  # _at ends a probe's name
 
 
 def _words(name: str) -> str:
@@ -108,9 +109,12 @@ def is_summary(name: str) -> bool:
     return bool(_SUMMARY_NAME.fullmatch(name.lower()))
 
 
-def sample_data_among(names: Iterable[str]) -> set[str]:
+def sample_data_among(names: Sequence[str]) -> set[str]:
     plausible = _PLAUSIBLE.findall("\n".join(names))
-    return {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
+    found = {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
+    # A few plain words among many symbols or accessions are no genes, whatever they mean.
+    plain = set(filter(_PLAIN_WORDS.fullmatch, plausible)) - found
+    return found | plain if len(plain) <= min(30, len(names) // 50) else found
 
 
 def labels_among(names: Iterable[str]) -> set[str]:

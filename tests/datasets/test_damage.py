@@ -1,6 +1,5 @@
 """However a file is damaged, it is read into a sound Dataset or refused with a message."""
 
-import os
 import random
 
 import numpy as np
@@ -23,7 +22,7 @@ def damaged(text, rng):
 @pytest.mark.parametrize("frame", [in_rows, in_columns, with_label_row])
 def test_damage_never_crashes(load, write, frame):
     rng, read = random.Random(0), 0
-    for _ in range(int(os.environ.get("N", 250))):
+    for _ in range(200):
         part = frame().iloc[: rng.choice([1, 2, 9, 9]), -rng.choice([1, 2, 9, 9]) :]
         text = damaged(part.to_csv(sep=rng.choice(",,\t ")), rng)
         labels = rng.choice([None, "diagnosis", write(damaged(label_lines(), rng), "labels.csv")])

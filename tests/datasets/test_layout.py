@@ -146,3 +146,21 @@ def test_expected_genes_are_genes_and_choose_their_column(load):
     assert data.values.tolist() == [[1, 2]]
     data = load("probe,symbol,a\np1,A,1\np2,B,2\n", need_labels=False, expected_genes=["B"])
     assert data.genes.tolist() == ["A", "B"]
+
+
+def test_a_few_plain_words_among_many_symbols_are_no_genes(load):
+    def genes(names):
+        rows = (f"{label},{','.join([value] * len(names))}\n" for label, value in ["x1", "y5"])
+        return load(f"class,{','.join(names)}\n{''.join(rows)}").genes.tolist()
+
+    symbols = [f"G{k}" for k in range(200)]
+    assert genes([*symbols, "alcohol", "pack_count", "psa"]) == symbols
+    flies = [*symbols[:20], "white", "hedgehog"]
+    assert genes(flies) == flies
+
+
+def test_numbers_may_name_the_genes_of_a_count_table(load):
+    data = load(
+        "NCBI,a,b\nclass,x,y\n71,0,1\n5,0,2\n9,3,3\n12,4,0\n", "class", samples_in="columns"
+    )
+    assert data.genes.tolist() == ["71", "5", "9", "12"]
