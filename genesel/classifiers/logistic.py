@@ -13,20 +13,21 @@ from genesel.training import Floats, Ints, Training
 
 KNOT_SCORES = np.linspace(-2.7, 2.7, 7)
 KNOT_SHARES = np.array([NormalDist().cdf(score) for score in KNOT_SCORES])
+KNOT_WEIGHTS = np.array([NormalDist().pdf(score) for score in KNOT_SCORES])
 VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
-FIRM_RIDGE = 30.0  # draws the best boundaries, but is too timid about them
-LIGHT_RIDGE = 6.0  # is as confident as it is right
+BLOCK = 2**16  # values transformed at a time: few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class LogisticModel:
-    knots: Floats  # genes by knots: the values that map to KNOT_SCORES
+    knots: Floats  # genes by knots: quantiles of the training values
+    heights: Floats  # genes by knots: the scores that these map to
     coefficients: Floats  # genes by classes
     intercepts: Floats
     present: Ints  # 1 for each class that the training rows had
 
     def probabilities(self, X: Floats) -> Floats:
-        scores = _scores(np.array(X.T, order="C"), self.knots, KNOT_SCORES)
+        scores = _scores(np.array(X.T, order="C"), self.knots, self.heights)
         logits = _logits(scores, self.coefficients) + self.intercepts
         logits[:, self.present == 0] = -np.inf
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -39,30 +40,44 @@ def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:
     weights = balanced_weights(y, data.groups)
     shares = weights / weights.sum()
 
-    genes = np.array(data.X.T, order="C")
+    n_samples, n_genes = data.X.shape
+    knots, heights = np.empty((2, n_genes, len(KNOT_SCORES)))
+    scores = np.empty((n_genes, n_samples))
+    width = max(8, BLOCK // n_samples)
+    for start in range(0, n_genes, width):
+        block = slice(start, start + width)
+        knots[block], heights[block], scores[block] = _transform(data.X[:, block], y, shares)
+
+    fitted = np.zeros((n_genes + 1, data.n_classes))
+    fitted[:, present] = ridge_softmax(scores, y, weights)
+    return LogisticModel(knots, heights, fitted[:-1], fitted[-1], present.astype(np.int64))
+
+
+def _transform(X: Floats, y: Ints, shares: Floats) -> tuple[Floats, Floats, Floats]:
+    """The knots, their heights and the training scores, each with a row for each gene.
+
+    Scores are centred, and vary by about 1 within classes, so the ridge spares the clean genes.
+    """
+    genes = np.array(X.T, order="C")
     knots = _quantiles(genes, genes.argsort(), shares, KNOT_SHARES)
-    scores = _scores(genes, knots, KNOT_SCORES)
-    centre = scores @ shares
-    scores -= centre[:, None]
-    scale = _scale_within(scores, y, shares)
-    scores *= scale[:, None]
-
-    firm, light = ridge_softmax(scores, y, weights, (FIRM_RIDGE, LIGHT_RIDGE))
-    firm *= np.linalg.norm(light) / max(np.linalg.norm(firm), 1e-12)
-    coefficients = np.zeros((len(scores), data.n_classes))
-    coefficients[:, present] = firm[:-1] * scale[:, None]
-    intercepts = -centre @ coefficients
-    intercepts[present] += firm[-1]
-    return LogisticModel(knots, coefficients, intercepts, present.astype(np.int64))
-
-
-def _scale_within(centred: Floats, y: Ints, shares: Floats) -> Floats:
-    """One over each gene's spread within classes, so that the ridge spares the clean genes."""
+    heights = _heights(knots)
+    scores = _scores(genes, knots, heights)
     n_classes = y.max() + 1
-    means = centred @ (np.eye(n_classes)[y] * shares[:, None] * n_classes)
-    total = np.einsum("gi,gi,i->g", centred, centred, shares)
-    variance = total * (1 + VARIANCE_FLOOR) - (means**2).mean(axis=1)
-    return (total > 1e-12) / np.sqrt(np.maximum(variance, 1e-12))
+    means = scores @ (np.eye(n_classes)[y] * (n_classes * shares[:, None]))
+    centre = means.mean(axis=1, keepdims=True)
+    scores -= centre
+    total = np.square(scores) @ shares
+    within = total * (1 + VARIANCE_FLOOR) - means.var(axis=1)
+    scale = ((total > 1e-12) / np.sqrt(np.maximum(within, 1e-12)))[:, None]
+    scores *= scale
+    return knots, (heights - centre) * scale, scores
+
+
+def _heights(knots: Floats) -> Floats:
+    """Half normal score, which ignores the scale, and half tamed value, which keeps wide gaps."""
+    offsets = knots - knots[:, len(KNOT_SCORES) // 2, None]
+    spread = 2 * np.abs(offsets) @ KNOT_WEIGHTS
+    return KNOT_SCORES + 2 * np.arcsinh(offsets / np.where(spread > 0, spread, 1)[:, None])
 
 
 @kernel
@@ -91,10 +106,10 @@ def _scores(genes: Floats, knots: Floats, heights: Floats) -> Floats:
     for gene in range(len(genes)):
         values, out = genes[gene], scores[gene]
         for row in range(len(out)):
-            out[row] = heights[0]
-        for knot in range(len(heights) - 1):
+            out[row] = heights[gene, 0]
+        for knot in range(knots.shape[1] - 1):
             low, high = knots[gene, knot], knots[gene, knot + 1]
-            rise = heights[knot + 1] - heights[knot]
+            rise = heights[gene, knot + 1] - heights[gene, knot]
             if high > low:
                 slope = rise / (high - low)
                 for row in range(len(out)):

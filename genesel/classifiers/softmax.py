@@ -1,53 +1,62 @@
-"""Weighted multinomial logistic regression with a ridge penalty, by L-BFGS."""
+"""Weighted multinomial logistic regression with a ridge penalty, solved by L-BFGS."""
 
 import numpy as np
 
 from genesel.kernels.jit import inline, kernel
 from genesel.training import Floats, Ints
 
+FIRM_RIDGE = 30.0  # draws the best boundaries, but is too timid about them
+LIGHT_RIDGE = 6.0  # is about as confident as it is right
+TOLERANCE = 1e-5  # of the penalised loss per sample, still to be gained
+ROUGH_TOLERANCE = 1e-3
 MEMORY = 8  # steps that L-BFGS remembers
-TOLERANCE = 1e-6  # of the penalised loss per sample, still to be gained
 MOST_STEPS = 1000
 WORK_PER_CALL = 10**9  # multiplications, so that Ctrl-C is heard
 
 
-def ridge_softmax(
-    features: Floats, y: Ints, weights: Floats, ridges: tuple[float, ...]
-) -> list[Floats]:
-    """For each ridge, features by classes, and a last row of unpenalised intercepts.
+def ridge_softmax(features: Floats, y: Ints, weights: Floats) -> Floats:
+    """Features by classes, and a last row of unpenalised intercepts.
 
     `features` has a column for each sample. More features than samples are first turned into the
     span of the samples, which changes nothing but the time.
     """
     n_features, n_samples = features.shape
     if n_features <= n_samples:
-        return _solve(features, y, weights, ridges)
-    products = features.T @ features
+        return _solve(features, y, weights)
+    products: Floats = features.T @ features
     products.flat[:: n_samples + 1] += 1e-9 * (1 + products.diagonal().max())
-    span = np.linalg.cholesky(products).T
-    return [
-        np.vstack([features @ np.linalg.solve(span, fit[:-1]), fit[-1]])
-        for fit in _solve(span, y, weights, ridges)
-    ]
+    span = np.linalg.cholesky(products).T.astype(np.float64)
+    fitted = _solve(span, y, weights)
+    return np.vstack([features @ np.linalg.solve(span, fitted[:-1]), fitted[-1]])
 
 
-def _solve(features: Floats, y: Ints, weights: Floats, ridges: tuple[float, ...]) -> list[Floats]:
+def _solve(features: Floats, y: Ints, weights: Floats) -> Floats:
+    """The fit under the firm ridge, stretched to the length of the fit under the light one."""
     design = np.ones((len(features) + 1, len(y)))
     design[:-1] = features
-    flat = np.zeros((y.max() + 1) * len(design))
-    steps = min(max(WORK_PER_CALL // (len(flat) * len(y)), MEMORY), MOST_STEPS)
-    fits = []
-    for ridge in ridges:
-        for _ in range(MOST_STEPS // steps):
-            if _descend(flat, design, y, weights, ridge, steps):
+    point = np.zeros((y.max() + 1) * len(design))
+    n_steps = min(max(WORK_PER_CALL // (len(point) * len(y)), MEMORY), MOST_STEPS)
+
+    def minimum(ridge: float, tolerance: float) -> Floats:
+        for _ in range(MOST_STEPS // n_steps):
+            if _descend(point, design, y, weights, ridge, tolerance, n_steps):
                 break
-        fits.append(flat.reshape(-1, len(design)).T.copy())
-    return fits
+        return point.reshape(-1, len(design)).T.copy()
+
+    firm = minimum(FIRM_RIDGE, TOLERANCE)
+    light = minimum(LIGHT_RIDGE, ROUGH_TOLERANCE)
+    return firm * np.sqrt((light**2).sum() / max((firm**2).sum(), 1e-24))
 
 
 @kernel
 def _descend(
-    point: Floats, design: Floats, y: Ints, weights: Floats, ridge: float, n_steps: int
+    point: Floats,
+    design: Floats,
+    y: Ints,
+    weights: Floats,
+    ridge: float,
+    tolerance: float,
+    n_steps: int,
 ) -> bool:
     """Improve `point` in place, and say whether it has converged."""
     size = len(point)
@@ -57,7 +66,7 @@ def _descend(
     loss = _loss(point, design, y, weights, ridge, gradient)
     scale = 1 / (ridge + len(y))
     for step in range(n_steps):
-        if _dot(gradient, gradient) < 2 * ridge * TOLERANCE * len(y):
+        if _dot(gradient, gradient) < 2 * ridge * tolerance * len(y):
             return True
         oldest = max(0, step - MEMORY)
         for i in range(size):

@@ -21,31 +21,30 @@ FOLDS = 5
 
 
 def search(problem: Problem, settings: Forward) -> Found:
-    X, groups, n_forced = problem.data.X, problem.data.groups, problem.n_forced
-    y = (problem.data.y[:, None] == _without_repeats(problem.data.y)).argmax(axis=1)
-    data = Training(X, y, groups, y.max() + 1)
-    forced = problem.ranked[:n_forced]
-    length = problem.n_genes or min(n_forced + MOST_CHOSEN, X.shape[1])
+    y, groups = _renumbered(problem.data.y), _renumbered(problem.data.groups)
+    data = Training(problem.data.X, y, groups, y.max() + 1)
+    forced = problem.ranked[: problem.n_forced]
+    length = problem.n_genes or len(forced) + MOST_CHOSEN
 
+    # A view is a weight for each row: the first sees all rows, the others an inner fold's.
     views = [balanced_weights(y, groups)]
     if problem.n_genes is None:
         views += _fold_weights(data, problem.seed)
-    rankings = screen(data, views)
-    walks = [
+    shortlists, best_alone = screen(data, views)
+    path, *inner_paths = paths = [
         _walk(data, weights, forced, shortlist, min(length, MOST_STEPS))
-        for weights, shortlist in zip(views, rankings.shortlists, strict=True)
+        for weights, shortlist in zip(views, shortlists, strict=True)
     ]
-    path = walks[0][0]
-    genes = _without_repeats(forced, path.genes, rankings.alone)[:length]
+    order = _without_repeats(forced, path.genes, best_alone)[:length]
 
-    size = length
+    size = len(order)
     if problem.n_genes is None:
         credit = np.zeros((len(path.genes), len(y)))
-        for weights, (inner, _) in zip(views[1:], walks[1:], strict=True):
+        for weights, inner in zip(views[1:], inner_paths, strict=True):
             credit[:, weights == 0] = credit_by_size(inner.axes, y, weights)
-        size = smallest_good(credit, views[0], max(n_forced, 1))
+        size = smallest_good(credit, data, fewest=max(len(forced), 1))
     correct = correct_when_left_out(path.axes[:size], data) if size <= len(path.genes) else None
-    return Found(genes[:size], sum(scored for _, scored in walks), correct, path=genes)
+    return Found(order[:size], sum(path.evaluations for path in paths), correct, path=order)
 
 
 def _fold_weights(data: Training, seed: int) -> list[Floats]:
@@ -60,17 +59,17 @@ def _fold_weights(data: Training, seed: int) -> list[Floats]:
     return views
 
 
-def _walk(
-    data: Training, weights: Floats, forced: Ints, shortlist: Ints, length: int
-) -> tuple[Path, int]:
-    """The path through the shortlisted columns, and the number of subsets scored on the way."""
+def _walk(data: Training, weights: Floats, forced: Ints, shortlist: Ints, length: int) -> Path:
     candidates = _without_repeats(forced, shortlist)
-    genes = np.ascontiguousarray(data.X.take(candidates, axis=1).T)
-    scores = normal_scores(genes, genes.argsort(), weights)
-    length = min(length, len(candidates))
-    path = greedy_path(scores, data.y, weights, len(forced), length)
-    scored = sum(len(candidates) - step for step in range(len(forced), length))
-    return Path(candidates[path.genes], path.axes), scored
+    scores = normal_scores(data.X.take(candidates, axis=1), weights)
+    path = greedy_path(scores, data.y, weights, len(forced), min(length, len(candidates)))
+    return path._replace(genes=candidates[path.genes])
+
+
+def _renumbered(codes: Ints) -> Ints:
+    """From 0 without gaps, in order of appearance, so that not even rounding depends on names."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[inverse]
 
 
 def _without_repeats(*lists: Ints) -> Ints:

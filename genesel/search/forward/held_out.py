@@ -2,34 +2,43 @@
 
 import numpy as np
 
-from genesel.search.forward.separation import class_means
+from genesel.balance import balanced_weights
+from genesel.search.forward.separation import averaging
 from genesel.training import Floats, Ints, Training
+
+CLOSE = 0.02  # of balanced accuracy, which a smaller panel may give up
 
 
 def credit_by_size(axes: Floats, y: Ints, weights: Floats) -> Floats:
     """Sizes by held-out rows: the probability that the path's first genes give the true class."""
     held = weights == 0
-    means = class_means(axes, y, weights)
+    means = averaging(y, weights) @ axes.T
     distances = ((axes[:, None, held] - means.T[:, :, None]) ** 2).cumsum(axis=0)
     odds = np.exp((distances.min(axis=1, keepdims=True) - distances) / 2)
     truth = np.unique(y[~held])[:, None] == y[held]
     return (odds * truth).sum(axis=1) / odds.sum(axis=1)
 
 
-def smallest_good(credit: Floats, weights: Floats, fewest: int) -> int:
-    if fewest >= len(credit):
+def smallest_good(credit: Floats, data: Training, fewest: int) -> int:
+    """The smallest size that comes close to the best one, or `fewest` if all look like chance."""
+    shares = balanced_weights(data.y, data.groups)
+    shares /= shares.sum()
+    if fewest >= len(credit) or not _beats_chance(credit.mean(axis=0), data, shares):
         return fewest
-    shares = weights / weights.sum()
-    credit = credit[fewest - 1 :]
-    shortfall = credit[(credit @ shares).argmax()] - credit
-    mean = shortfall @ shares
-    error = np.sqrt((shortfall - mean[:, None]) ** 2 @ shares**2)
-    return fewest + int((mean <= np.maximum(error, 0.005)).argmax())
+    by_size = credit[fewest - 1 :] @ shares
+    return fewest + int((by_size >= by_size.max() - CLOSE).argmax())
+
+
+def _beats_chance(credit: Floats, data: Training, shares: Floats) -> bool:
+    """Whether the mean credit lies two standard errors above a guess."""
+    by_class = averaging(data.y, shares) @ credit
+    by_group = np.bincount(data.groups, shares * (credit - by_class[data.y]))
+    return by_class.mean() - 1 / data.n_classes > 2 * np.sqrt(by_group @ by_group)
 
 
 def correct_when_left_out(axes: Floats, data: Training) -> int:
     """The rows that are nearest to their own class's mean, taken without their group."""
-    group = np.unique(data.groups, return_inverse=True)[1]
+    group = data.groups
     counts = np.zeros((group.max() + 1, data.n_classes, 1))
     sums = np.zeros((*counts.shape[:2], len(axes)))
     np.add.at(counts, (group, data.y), 1)

@@ -11,14 +11,14 @@ STEPS = 4095  # odd, so that the median is the middle of a step
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / STEPS) for step in range(STEPS)])
 
 
-def normal_scores(genes: Floats, order: Ints, weights: Floats) -> Floats:
+def normal_scores(X: Floats, weights: Floats) -> Floats:
     """Genes by samples, each gene with mean 0 and variance 1 under the weights, or all 0.
 
-    `order` sorts each gene. Ties share a score. A sample without weight is placed among the
-    others, and has no effect on them.
+    Ties share a score. A sample without weight is placed among the others, and does not move them.
     """
+    genes = np.array(X.T, order="C")
     scores = np.empty_like(genes)
-    _fill(scores, genes, order, weights / weights.sum(), _QUANTILES)
+    _fill(scores, genes, genes.argsort(), weights / weights.sum(), _QUANTILES)
     return scores
 
 

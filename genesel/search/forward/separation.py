@@ -15,17 +15,13 @@ REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few
 class Path(NamedTuple):
     genes: Ints
     axes: Floats  # a row for each gene: what it adds to those before it, in standard deviations
+    evaluations: int
 
 
-def class_means(scores: Floats, y: Ints, weights: Floats) -> Floats:
-    """Classes by genes, for the classes that have weight."""
+def averaging(y: Ints, weights: Floats) -> Floats:
+    """The matrix that turns samples into class means, for the classes that have weight."""
     members = (np.unique(y[weights > 0])[:, None] == y) * weights
-    return members / members.sum(axis=1, keepdims=True) @ scores.T
-
-
-def spread_within(means: Floats) -> Floats:
-    """Each gene's standard deviation within classes: what the class means leave of a total of 1."""
-    return np.sqrt(np.maximum(1 - means.var(axis=0), 0) + VARIANCE_FLOOR)
+    return members / members.sum(axis=1, keepdims=True)
 
 
 def pair_gaps(means: Floats) -> Floats:
@@ -40,10 +36,10 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
     Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
     part out of all the others, as a Cholesky factorisation does.
     """
-    means = class_means(scores, y, weights)
-    spread = spread_within(means)
-    own_class = np.searchsorted(np.unique(y[weights > 0]), y).clip(max=len(means) - 1)
-    residuals = (scores - means.T[:, own_class]) * np.sqrt(weights / weights.sum())
+    average = averaging(y, weights)
+    means = average @ scores.T
+    spread = np.sqrt(1 - means.var(axis=0) + VARIANCE_FLOOR)
+    residuals = (scores - means.T @ (average > 0)) * np.sqrt(weights)
     residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True)) + 1e-9
     belief = weights.sum() / (weights.sum() + DOUBT)
 
@@ -69,7 +65,7 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
         distances += gained**2
         gaps -= gained[:, None] * loadings[step]
         unexplained -= loadings[step] ** 2
-    return Path(genes, axes)
+    return Path(genes, axes, sum(len(scores) - step for step in range(n_forced, length)))
 
 
 def _shrunk(correlations: Floats, belief: float) -> Floats:
