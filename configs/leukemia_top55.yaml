@@ -20,4 +20,8 @@ variants:
     estimator: {method: [holdout, bootstrap632plus], resamples: 200}
     search: {algorithm: consensus, runs: 20, of: {algorithm: evolutionary, population: 10, features: 50}}
     n_genes: 55
+table:
+  caption: The fixed list (apparent) and the consensus search (held out), in percent
+  rows: [variant, estimator.method]
+  values: [accuracy, apparent_accuracy]
 published: published/leukemia_top55.csv

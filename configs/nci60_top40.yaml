@@ -19,4 +19,8 @@ variants:
     estimator: {method: [loocv, bootstrap632plus], resamples: 200}
     search: {algorithm: consensus, runs: 20, of: {algorithm: evolutionary, population: 30, features: 30}}
     n_genes: 40
+table:
+  caption: The fixed list (apparent) and the consensus search (held out), in percent
+  rows: [variant, estimator.method]
+  values: [accuracy, apparent_accuracy]
 published: published/nci60_top40.csv

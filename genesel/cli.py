@@ -28,10 +28,18 @@ def _say(message: str) -> None:
 
 
 class _Notices(logging.Handler):
+    """Says each thing once, clear of the progress bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(record.getMessage(), file=sys.stderr)
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            tqdm.write(message, file=sys.stderr)
 
 
 class _Group(click.Group):
@@ -48,9 +56,8 @@ class _Group(click.Group):
         except BrokenPipeError:
             raise
         except (OSError, MemoryError, BrokenExecutor) as error:
-            _say(
-                f"Error: {str(error).rstrip('.') or 'out of memory; try fewer --jobs'}.{_how_to_resume(ctx)}"
-            )
+            cause = str(error).rstrip(".") or "out of memory; try fewer --jobs"
+            _say(f"Error: {cause}.{_how_to_resume(ctx)}")
             ctx.exit(1)
 
 
@@ -222,9 +229,9 @@ def rank(data: str, method: str, top: int | None, **reading: Any) -> None:
 
     table = load_dataset(data, **reading)
     _say(describe(table))
-    order, scores = rank_genes(
-        log_cpm(table.values, table.values) if table.counts else table.values, table.y, method
-    )
+    assert table.y is not None
+    values = log_cpm(table.values, table.values) if table.counts else table.values
+    order, scores = rank_genes(values, table.y, method)
     order = order[:top]
     _print_csv(
         pd.DataFrame(

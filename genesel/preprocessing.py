@@ -82,7 +82,7 @@ def _apply(step: FittedStep, X: Floats, table: Floats, columns: Ints) -> Floats:
         case Standardize():
             return (X - step.learned[0]) / step.learned[1]
         case Clip(low=low, high=high):
-            return X.clip(low, high)
+            return np.clip(X, low, high)
         case Log2(offset=offset):
             _refuse(
                 -offset >= X, X, columns, "has no logarithm. Clip first, or give log2 an offset."
@@ -99,7 +99,7 @@ def log_cpm(X: Floats, table: Floats) -> Floats:
     return np.log2(1 + X * (1e6 / np.where(depth > 0, depth, 1.0)))
 
 
-def _refuse(unfit: Floats, X: Floats, columns: Ints, problem: str) -> None:
+def _refuse(unfit: NDArray[np.bool_], X: Floats, columns: Ints, problem: str) -> None:
     if unfit.any():
         row, column = divmod(int(unfit.argmax()), X.shape[1])
         raise UnfitValue(f"{X[row, column]:g} {problem}", row, int(columns[column]))

@@ -105,14 +105,16 @@ class SavedModel:
             if missing := [gene for gene in genes if gene not in column_of]:
                 listed = ", ".join(missing[:30]) + (", ..." if len(missing) > 30 else "")
                 raise InputError(
-                    f"{data.name} lacks {len(missing):,} of the {len(genes):,} genes for {need}: {listed}."
+                    f"{data.name} lacks {len(missing):,} of the {len(genes):,} genes for {need}:"
+                    f" {listed}."
                 )
         table = data.values.take([column_of[gene] for gene in needed], axis=1)
         place_of = {gene: place for place, gene in enumerate(needed)}
         panel = np.array([place_of[gene] for gene in self.genes])
         if (empty := np.isnan(table[:, panel]).all(axis=1)).any():
             raise InputError(
-                f"{data.name}: sample '{data.samples[empty][0]}' has no value for any gene of the panel."
+                f"{data.name}: sample '{data.samples[empty][0]}' has no value for any gene of the"
+                " panel."
             )
         try:
             return self.classifier.probabilities(apply_steps(self.steps, table, panel))

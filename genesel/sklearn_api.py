@@ -121,7 +121,7 @@ class GeneSelector(SelectorMixin, _Classifier):
 
 
 class C45Classifier(_Classifier):
-    """C4.5 with pruning, exactly as Weka's J48 with its defaults. After `fit`: `tree_`, `rules()`."""
+    """C4.5, exactly as Weka's J48 with its defaults. After `fit`: `tree_` and `rules()`."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, codes = self._training(X, y)

@@ -2,6 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from genesel.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +14,16 @@ def reference():
     if not folder:
         pytest.skip("GENESEL_REFERENCE is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Calls the command line in an empty folder, and checks its exit code."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return call

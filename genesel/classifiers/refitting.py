@@ -24,11 +24,9 @@ class Refitting:
         key = subset.tobytes()
         if key not in self._known:
             data = self._data.columns(members(subset))
-            self._known[key] = sum(
-                np.count_nonzero(
-                    self._fit(data.rows(~test)).probabilities(data.X[test]).argmax(1)
-                    == data.y[test]
-                )
-                for test in self._tested
-            )
+            self._known[key] = sum(self._hits(data, test) for test in self._tested)
         return self._known[key]
+
+    def _hits(self, data: Training, test: np.ndarray) -> int:
+        predicted = self._fit(data.rows(~test)).probabilities(data.X[test]).argmax(axis=1)
+        return int((predicted == data.y[test]).sum())

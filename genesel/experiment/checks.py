@@ -84,7 +84,7 @@ def remarks_on(
         yield f"{name}: preprocess has no log_cpm, so these counts are not normalised for depth."
     pool = _pool(cell, candidates)
     if (getattr(cell.search, "features", None) or 0) > pool:
-        yield f"{name}: search.features is more than the {pool} genes in the pool, so subsets start with all."
+        yield f"{name}: search.features is over the pool's {pool} genes: subsets start with all."
     if estimator.method != "none":
         yield from _small_classes(
             table, samples, estimator.folds if isinstance(estimator, KFold) else 2
@@ -95,7 +95,7 @@ def remarks_on(
             " the samples that chose the genes. Publish bootstrap632plus or kfold."
         )
     if cell.circular:
-        yield "A gene list was chosen with the test samples in view, so its figures are given as apparent."
+        yield "A gene list was chosen with the test samples in view: its figures are apparent."
 
 
 def _small_classes(table: Dataset, samples: Samples, n_folds: int) -> Iterator[str]:
@@ -107,6 +107,6 @@ def _small_classes(table: Dataset, samples: Samples, n_folds: int) -> Iterator[s
             yield (
                 f"{start} one independent sample, so it cannot be learned while that is held out."
                 if size == 1
-                else f"{start} {size} independent samples, fewer than the {n_folds} folds: some folds"
-                f" test none of it, and its recall rests on {size} samples."
+                else f"{start} {size} independent samples, fewer than the {n_folds} folds: some"
+                f" folds test none of it, and its recall rests on {size} samples."
             )

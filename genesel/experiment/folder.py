@@ -74,13 +74,13 @@ def claimed(folder: Path, manifest: dict[str, Any], is_default: bool) -> Iterato
                 )
             _set_aside(folder, earlier)
             earlier = None
-        unfinished = manifest | {"complete": False, "files": earlier["files"] if earlier else []}
-        _replace_all(folder, {MANIFEST: _json(unfinished)})
+        files = earlier["files"] if earlier else []
+        _replace_all(folder, {MANIFEST: _json(manifest | {"complete": False, "files": files})})
         yield
 
 
 def publish(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> None:
-    """Put the results in place of the earlier ones. The manifest comes last and vouches for them."""
+    """Put the results in place of earlier ones. The manifest comes last and vouches for them."""
     earlier = read_manifest(folder) or {"files": []}
     _replace_all(
         folder, files | {MANIFEST: _json(manifest | {"complete": True, "files": list(files)})}
@@ -114,7 +114,7 @@ def _set_aside(folder: Path, earlier: dict[str, Any]) -> None:
 
 
 def _replace_all(folder: Path, files: dict[str, bytes]) -> None:
-    """Write every file beside its place before any is moved there, so a full disk changes nothing."""
+    """Draft every file before any is put in place, so that a full disk changes nothing."""
     drafts = {name: folder / f".{name}.part" for name in files}
     try:
         for name, draft in drafts.items():

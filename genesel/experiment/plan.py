@@ -77,7 +77,8 @@ def make_plan(spec: Spec) -> Plan:
     """Read the data and check every cell against them."""
     loaded: dict[str, Data] = {}
     narrowed: dict[str, Candidates] = {}
-    cells, remarks, n_tasks = [], {}, 0
+    remarks: dict[str, None] = {}
+    cells, n_tasks = [], 0
     for cell in spec.cells:
         settings = cell.settings
         source = settings.dataset.model_dump_json()
@@ -113,7 +114,7 @@ def _load(source: Source) -> Data:
     classes, y = np.unique(np.asarray(table.classes), return_inverse=True)
     groups = independent_units(table.values, table.groups)
     is_test = None if table.split is None else table.split == "test"
-    digest = hashlib.sha256(table.values)
+    digest = hashlib.sha256(table.values.data)
     for part in (table.genes, table.classes, groups, is_test):
         digest.update(repr(np.asarray(part).tolist()).encode())
     return Data(table, classes.tolist(), Samples(y, groups, is_test), digest.hexdigest())

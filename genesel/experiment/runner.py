@@ -69,7 +69,7 @@ def execute(
 
 
 def _need_processes(tasks: list[Task]) -> bool:
-    """Threads start at once and share the data, but queue for the GIL in long stretches of Python."""
+    """Threads start at once and share the data, but they queue for the GIL to run Python."""
     return len(tasks) > _MOST_THREAD_TASKS or any(
         settings.search.algorithm not in ("none", "forward")
         and not classifiers.has_own_fitness(settings.classifier)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genesel.errors import InputError
 from genesel.experiment.folder import MANIFEST, REPLACED, read_manifest
-from genesel.spec import setting
+from genesel.spec import column_name, setting
 
 log = logging.getLogger(__name__)
 
@@ -44,17 +44,20 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def collect(roots: Sequence[Path]) -> pd.DataFrame:
-    """A row per cell, with a column for each key that was varied, was set, or differs between runs."""
+    """A row per cell, with a column for each key that was varied, set, or differs between runs."""
     runs = finished_runs(roots)
     keys = _telling_keys(list(runs.values()))
-    rows = []
+    rows: list[dict[Any, Any]] = []
     for folder, manifest in runs.items():
         cells = [cell for cell in manifest["cells"] if "error" not in cell]
         figures = read_table(folder / "summary.csv").to_dict("records")
         if len(figures) != len(cells):
             raise InputError(f"{folder}: summary.csv was edited. Its command writes it anew.")
         for cell, row in zip(cells, figures, strict=True):
-            values = {key: cell["axes"].get(key, setting(cell["settings"], key)) for key in keys}
+            values = {
+                column_name(key): cell["axes"].get(key, setting(cell["settings"], key))
+                for key in keys
+            }
             rows.append({"run": folder.as_posix(), "spec": manifest["name"], **values, **row})
     return pd.DataFrame(rows, dtype=object)
 

@@ -41,7 +41,8 @@ def convergence_sections(run: Run) -> Iterator[Section]:
         histories = [record["history"] for record in result.own.finals if "history" in record]
         yield Section(
             f"Convergence: {run.cell_name(result)}",
-            f"The population's mean apparent score in {len(histories)} trials. A dot marks where a search stopped.",
+            f"The population's mean apparent score in {len(histories)} trials. A dot marks where a"
+            " search stopped.",
             figure=(f"convergence_{number}.svg", figures.convergence(histories)),
         )
 
@@ -57,8 +58,9 @@ def z_score_sections(run: Run) -> Iterator[Section]:
         )
         yield Section(
             f"Z-scores: {run.cell_name(result)}",
-            f"Over {quantities['panels']} {kind}, {quantities['genes_above_chance']} genes were chosen"
-            " more often than chance would have it. The first 25 are listed, and all are in genes.csv.",
+            f"Over {quantities['panels']} {kind}, {quantities['genes_above_chance']} genes were"
+            " chosen more often than chance would have it. The first 25 are listed, and all are"
+            " in genes.csv.",
             table=genes.head(25)[["rank", "gene", "description", "count", "z_score"]]
             .replace("", None)
             .dropna(axis=1, how="all"),
@@ -95,10 +97,11 @@ FIGURES = {
 
 
 def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame], list[Section]]:
-    """The tables and sections that compare methods. A cell with no held-out accuracy gives its apparent one."""
+    """Tables and sections that compare methods, on apparent accuracy where there is no other."""
     from genesel.report import statistics  # SciPy's statistics are slow to import
 
-    rows, flattered = [], {}
+    flattered: dict[str, None] = {}
+    rows = []
     for result in run.results:
         cell = result.planned.cell
         method = str(cell.value(settings.compare))
@@ -141,17 +144,20 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
         ),
         Section(
             "Two-way ANOVA",
-            "The error is the spread of reruns on the same samples, so these p-values say nothing of other data.",
+            "The error is the spread of reruns on the same samples, so these p-values say nothing"
+            " of other data.",
             tables["anova"],
         ),
         Section(
             "Fisher's LSD",
-            "Uncorrected. The error is that of reruns (full), that with the interaction (additive), or the interaction alone (blocks). Only the last speaks of other data.",
+            "Uncorrected. The error is that of reruns (full), that with the interaction"
+            " (additive), or the interaction alone (blocks). Only the last speaks of other data.",
             lsd,
         ),
         Section(
             "Friedman's test",
-            "Whether the methods rank alike over the blocks: the test that suits several data sets.",
+            "Whether the methods rank alike over the blocks: the test that suits several data"
+            " sets.",
             tables["friedman"],
         ),
         Section(

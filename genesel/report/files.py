@@ -11,11 +11,13 @@ from genesel.report.layout import laid_out
 from genesel.report.page import Section, render
 from genesel.report.tables import Run
 from genesel.saved_model import model_file
+from genesel.spec import column_name
 from genesel.spec.grid import label
 
 _TWO_ACCURACIES = (
-    "accuracy comes from samples that preprocessing, ranking and search never saw. apparent_accuracy"
-    " is a search's own score on the samples that it searched. Both are percentages."
+    "accuracy comes from samples that preprocessing, ranking and search never saw."
+    " apparent_accuracy is a search's own score on the samples that it searched. Both are"
+    " percentages."
 )
 _STAR = " * marks a cell in which a trial made no error on training or test samples."
 _COMPARISONS = {
@@ -86,12 +88,15 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
     if outputs.panel:
         main = tables["panel"].iloc[:, :-1].replace("", None).dropna(axis=1, how="all")
     else:
-        shown = [key for key in (*run.varied, *_SUMMARY_COLUMNS) if key in tables["summary"]]
-        summary = Section(
-            "Every cell", _TWO_ACCURACIES, tables["summary"][shown].dropna(axis=1, how="all")
-        )
+        shown = [
+            key
+            for key in (*map(column_name, run.varied), *_SUMMARY_COLUMNS)
+            if key in tables["summary"]
+        ]
+        cells = tables["summary"][shown].dropna(axis=1, how="all")
+        summary = Section("Every cell", _TWO_ACCURACIES, cells)
         sections.insert(len(sections) if outputs.layouts else len(failures[:1]), summary)
-        main = tables.get("table", summary.table)
+        main = tables["table"] if outputs.table else cells
         headline = outputs.table.caption if outputs.table and outputs.table.caption else title
     notes = (*(describe(data.table) for data in run.plan.data.values()), *run.plan.remarks)
     sections += [Section("Data and caveats", bullets=notes), _settings_section(run)]

@@ -9,11 +9,12 @@ from genesel.report.collecting import finished_runs, read_table
 from genesel.report.page import Section, render
 
 _COPIED = re.compile(
-    r"(table.*|.*comparison|summary|anova|lsd|friedman|wilcoxon|intervals|frequent_genes)\.csv|.*\.svg"
+    r"(table.*|.*comparison|summary|anova|lsd|friedman|wilcoxon|intervals|frequent_genes)\.csv"
+    r"|.*\.svg"
 )
 _LEAD = (
-    "accuracy comes from samples that the selection never saw; apparent_accuracy is a search's own score."
-    " Both are percentages. Each run's folder has its full report."
+    "accuracy comes from samples that the selection never saw; apparent_accuracy is a search's"
+    " own score. Both are percentages. Each run's folder has its full report."
 )
 
 
@@ -22,7 +23,8 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
     page = out / "index.html"
     if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or _is_ours(page))):
         raise InputError(f"{out} holds other files. Use an empty --out.")
-    runs, sections, copies = finished_runs(folders), [], {}
+    runs, sections = finished_runs(folders), []
+    copies: dict[Path, bytes] = {}
     for folder in folders:
         if folder not in runs:
             raise InputError(f"{folder} holds no finished run.")

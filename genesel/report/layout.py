@@ -9,6 +9,7 @@ import pandas as pd
 from genesel.report.results import CellResult
 from genesel.report.tables import Run
 from genesel.settings.outputs import Layout
+from genesel.spec import column_name
 
 _WHOLE = {
     "evaluations",
@@ -43,13 +44,12 @@ def laid_out(run: Run, layout: Layout) -> pd.DataFrame:
     for result, quantities in cells:
         side, top = (tuple(result.keys(keys).values()) for keys in (row_keys, layout.columns))
         for quantity in layout.values:
-            # A lone `accuracy` needs no label. An apparent accuracy always has one.
-            named = layout.values != ["accuracy"] or not top
+            named = len(layout.values) > 1 or not top
             heading = " ".join(map(str, (*top, *([quantity] if named else []))))
             for run_name, text in _entries(result, quantities, quantity, layout):
                 rows.setdefault((*side, *run_name), {})[heading] = text
                 headings[heading] = None
-    side_names = [*row_keys, *(["run"] if layout.runs else [])]
+    side_names = [*map(column_name, row_keys), *(["run"] if layout.runs else [])]
     order = {
         side: n for n, side in enumerate(dict.fromkeys(side[: len(row_keys)] for side in rows))
     }
@@ -57,7 +57,11 @@ def laid_out(run: Run, layout: Layout) -> pd.DataFrame:
         rows, key=lambda side: (order[side[: len(row_keys)]], side[-1:] in (("mean",), ("sd",)))
     )
     body = [[*side, *(rows[side].get(heading, "") for heading in headings)] for side in sides]
-    return pd.DataFrame(body, columns=[*side_names, *headings], dtype=object)
+    table = pd.DataFrame(body, columns=[*side_names, *headings], dtype=object)
+    if layout.columns and len(layout.values) == 1 and layout.values != ["accuracy"]:
+        # Only `accuracy` may go without a label.
+        table.insert(len(side_names), "quantity", layout.values[0], allow_duplicates=True)
+    return table
 
 
 def _count(cells: list[tuple[CellResult, Any]], keys: list[str]) -> int:

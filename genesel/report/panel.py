@@ -142,6 +142,6 @@ def _unit_columns(X: Floats) -> Floats:
 
 
 def _around(interval: Interval, estimates: Floats) -> Interval:
-    """The interval with the estimator's own figure, which for a bootstrap is not the plain share."""
+    """The interval with the estimator's figure, which for a bootstrap is not the plain share."""
     estimate = float(estimates.mean()) / 100
     return Interval(estimate, min(interval.low, estimate), max(interval.high, estimate))

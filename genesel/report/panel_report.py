@@ -67,7 +67,7 @@ def panel_report(
         )
     names = genes["gene"].tolist()[:MOST_DESCRIBED]
     drawn = panel_figures.heat_map(panel.percentiles, panel.y, names, panel.data.classes)
-    caution = "A column is a sample. The genes were chosen on these samples, so the picture flatters them."
+    caution = "A column is a sample. These samples chose the genes, so the picture flatters them."
     return (
         headline,
         tables,
@@ -78,13 +78,15 @@ def panel_report(
 def _percent(interval: Interval, name: str = "") -> str:
     if np.isnan(interval.estimate):
         return ""
-    return f"{100 * interval.estimate:.1f}% ({name}{100 * interval.low:.1f} to {100 * interval.high:.1f})"
+    estimate, low, high = (100 * share for share in interval)
+    return f"{estimate:.1f}% ({name}{low:.1f} to {high:.1f})"
 
 
 def _significance(panel: Panel) -> str:
     count = len(panel.result.shuffles)
     return (
-        f" Against {amount(count, 'shuffle')} of the labels, p = {panel.result.summary['p_value']:.3g}."
+        f" Against {amount(count, 'shuffle')} of the labels, p ="
+        f" {panel.result.summary['p_value']:.3g}."
         if count
         else ""
     )
@@ -97,10 +99,12 @@ def _accuracy_sections(
     rows = [(_ROWS[name], *map(_percent, pair)) for name, pair in accuracy.items()]
     yield Section(
         "How well it classifies",
-        f"{_procedure(panel)} The figures thus say how a panel chosen this way does on new samples from the same"
-        " source. Balanced accuracy is the mean recall of the classes, so a large class cannot carry it."
-        f" The 95% intervals rest on {len(np.unique(held.groups))} independent samples. The search's own"
-        f" score, {panel.result.summary['apparent_accuracy']:.1f}%, is apparent: do not publish it as an accuracy.",
+        f"{_procedure(panel)} The figures thus say how a panel chosen this way does on new samples"
+        " from the same source. Balanced accuracy is the mean recall of the classes, so a large"
+        f" class cannot carry it. The 95% intervals rest on {len(np.unique(held.groups))}"
+        " independent samples. The search's own score,"
+        f" {panel.result.summary['apparent_accuracy']:.1f}%, is apparent: do not publish it as an"
+        " accuracy.",
         pd.DataFrame(rows, columns=["", "accuracy", "balanced accuracy"]),
     )
     recalls = performance.recalls(held)
@@ -142,12 +146,13 @@ def _procedure(panel: Panel) -> str:
         "loocv": "leave-one-out cross-validation",
     }.get(estimator.method)
     if isinstance(estimator, KFold):
-        design = f"stratified {estimator.folds}-fold cross-validation, {amount(estimator.repeats, 'repeat')}"
+        repeats = amount(estimator.repeats, "repeat")
+        design = f"stratified {estimator.folds}-fold cross-validation, {repeats}"
     elif isinstance(estimator, Bootstrap):
         design = (
             f"{estimator.method}, {estimator.resamples} resamples; the tables below are out of bag"
         )
-    return f"Preprocessing, the choice of genes and the classifier never saw the samples that tested them ({design})."
+    return f"No step, the choice of genes included, saw the samples that tested it ({design})."
 
 
 def _choice_sections(
@@ -156,8 +161,8 @@ def _choice_sections(
     if len(sizes):
         yield Section(
             "Accuracy against panel size",
-            "The first genes that each split's search took. A size picked from this curve has seen the"
-            " held-out samples, so its point is a little optimistic.",
+            "The first genes that each split's search took. A size picked from this curve has"
+            " seen the held-out samples, so its point is a little optimistic.",
             figure=(
                 "panel_size.svg",
                 panel_figures.accuracy_by_size(sizes, len(panel.columns), yardstick),
@@ -175,7 +180,8 @@ def _choice_sections(
     )
     yield Section(
         "How stably genes are chosen",
-        f"Over {amount(len(panel.result.own.held_out), 'search')} on parts of the samples. The panel's genes are"
-        " blue. Where many genes carry one signal, each is chosen seldom although the accuracy holds.",
+        f"Over {amount(len(panel.result.own.held_out), 'search')} on parts of the samples. The"
+        " panel's genes are blue. Where many genes carry one signal, each is chosen seldom"
+        " although the accuracy holds.",
         figure=("stability.svg", drawn),
     )

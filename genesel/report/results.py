@@ -88,7 +88,7 @@ class CellResult:
 
     @classmethod
     def of(cls, planned: PlannedCell, journal: Journal) -> "CellResult":
-        yardstick = planned.yardstick and WorkResult.of(planned.yardstick, journal)
+        yardstick = WorkResult.of(planned.yardstick, journal) if planned.yardstick else None
         shuffles = [WorkResult.of(work, journal) for work in planned.shuffles]
         return cls(planned, WorkResult.of(planned.work, journal), shuffles, yardstick)
 
@@ -132,5 +132,5 @@ class CellResult:
 
 
 def _statistic(result: WorkResult) -> float:
-    """What a permutation test compares: balanced accuracy or, with no estimator, the apparent one."""
+    """What a permutation test compares: balanced accuracy or, failing that, the apparent one."""
     return float(np.mean(result.estimates[1] if result.held_out else result.of_panels("apparent")))

@@ -10,6 +10,7 @@ from genesel.experiment.plan import Plan
 from genesel.report.frequency import counted_panels, gene_frequencies
 from genesel.report.results import CellResult
 from genesel.search.pso import default_population
+from genesel.spec import column_name
 
 
 class Run:
@@ -77,8 +78,10 @@ class Run:
 
     def _keyed(self, figures: pd.DataFrame, rows_per_cell: list[int]) -> pd.DataFrame:
         """The varied keys in front of the figures."""
-        keys = pd.DataFrame(
-            [r.keys(self.varied) for r in self.results], columns=self.varied, dtype=object
-        )
-        keys = keys.loc[keys.index.repeat(rows_per_cell)].reset_index(drop=True)
-        return pd.concat([keys.infer_objects(), figures.round(6)], axis=1)
+        columns = {}
+        for key in (key for key in self.varied if column_name(key) not in figures):
+            values = [result.planned.cell.value(key) for result in self.results]
+            # A gap or a fraction must not turn a whole number into 10.0.
+            column = pd.Series(values, dtype=None if len(set(map(type, values))) == 1 else object)
+            columns[column_name(key)] = column.repeat(rows_per_cell).reset_index(drop=True)
+        return pd.concat([pd.DataFrame(columns), figures.round(6)], axis=1)

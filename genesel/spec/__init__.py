@@ -41,6 +41,11 @@ class Spec:
     overrides: dict[str, Any]
 
 
+def column_name(key: str) -> str:
+    """A key's column in a table, where `n_genes` is already the size that was found."""
+    return "n_genes.limit" if key == "n_genes" else key
+
+
 def setting(resolved: dict[str, Any], key: str) -> Any:
     """A dotted key's value for a table: a section gives its name, and a key it lacks, None."""
     value: Any = resolved
@@ -129,8 +134,9 @@ def _cells(root: Node, overrides: list[tuple[str, Node]]) -> tuple[list[GridCell
     varied = list(dict.fromkeys(key for cell in cells for key in cell.axes))
     for change in variants.value.values() if variants else ():
         for key, _ in grid.leaves(grid.spelled_out(change)):
-            key = "dataset" if key == "dataset.path" else key.removesuffix(".step")
-            if key not in varied and len({cell.value(key) for cell in cells}) > 1:
+            key = "dataset" if key == "dataset.path" else key
+            scalar = grid.LIST_KEYS.isdisjoint(key.split("."))
+            if scalar and key not in varied and len({cell.value(key) for cell in cells}) > 1:
                 varied.append(key)
     return cells, varied
 

@@ -93,7 +93,8 @@ def _summary(model: type[Settings]) -> str:
 
 def _table(model: type[Settings]) -> str:
     rows = [
-        f"| `{key}` | {_default(field)} | {' '.join(field.description.split())}{_choices(field.annotation)} |"
+        f"| `{key}` | {_default(field)} |"
+        f" {' '.join(field.description.split())}{_choices(field.annotation)} |"
         for key, field in model.model_fields.items()
         if field.description
     ]

@@ -147,10 +147,6 @@ def _scalar(node: yaml.ScalarNode, as_text: bool) -> Any:
         return int(text.replace("_", ""))
     if _NUMBER.fullmatch(text):
         return float(text)
-    return (
-        None
-        if kind == "null"
-        else text.lower() in ("true", "yes", "on")
-        if kind == "bool"
-        else text
-    )
+    if kind == "bool":
+        return text.lower() in ("true", "yes", "on")
+    return None if kind == "null" else text

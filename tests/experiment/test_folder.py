@@ -1,0 +1,133 @@
+"""A run's folder: resuming, growing, and never losing or mixing anything."""
+
+import errno
+import io
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from filelock import FileLock
+
+from genesel.experiment import plan, tasks
+from genesel.experiment.folder import default_folder
+from tests.made_up import csv_bytes, planted, saved
+
+OUT = Path("out")
+
+
+@pytest.fixture
+def run(cli):
+    saved(planted(shift=1), "t.csv")
+    Path("s.yaml").write_text(
+        "dataset: t.csv\nsearch: {algorithm: evolutionary, population: [4, 8]}\ntrials: 2\nfigures: []"
+    )
+    return lambda *arguments, **options: cli("run", "s.yaml", *arguments, **options)
+
+
+def journal(folder):
+    return (folder / "journal.jsonl").read_bytes()
+
+
+def test_a_grown_grid_does_only_what_is_missing(run):
+    more = "--set", "search.population=[4,6,8]", "--set", "trials=3"
+    run("--out", OUT)
+    before = journal(OUT)
+    assert "24 of 54" in run("--out", OUT, *more).stderr
+    assert journal(OUT).startswith(before) and journal(OUT).count(b"\n") == 54
+    run("--out", "fresh", *more)
+    assert csv_bytes(OUT) == csv_bytes(Path("fresh"))
+
+
+def test_a_cell_alone_equals_the_cell_in_a_grid(run):
+    run("--out", OUT)
+    run("--out", "alone", "--set", "search.population=[8]")
+    alone, grid = (csv_bytes(Path(f))["trials.csv"].splitlines() for f in ("alone", OUT))
+    assert alone[1:] == grid[3:]
+
+
+def test_a_torn_journal_is_resumed(run):
+    run("--out", OUT)
+    whole = csv_bytes(OUT)
+    (OUT / "journal.jsonl").write_bytes(b"\0\0\n" + journal(OUT)[:2000])
+    run("--out", OUT)
+    assert csv_bytes(OUT) == whole
+    assert all(json.loads(line) for line in journal(OUT).splitlines()[1:])
+
+
+def test_a_full_disk_leaves_the_earlier_results_whole(run, monkeypatch):
+    run("--out", OUT)
+    before, write = csv_bytes(OUT), Path.write_bytes
+
+    def fill_up(path, data):
+        if "genes" in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fill_up)
+        assert "same command" in run("--out", OUT, "--set", "trials=3", code=1).stderr
+    assert csv_bytes(OUT) == before and not list(OUT.glob("*.part"))
+    run("--out", OUT, "--set", "trials=3")
+    assert len(pd.read_csv(OUT / "trials.csv")) == 6
+
+
+@pytest.mark.parametrize("change", ["data", "settings", "code"])
+def test_another_experiment_is_neither_mixed_in_nor_overwritten(run, monkeypatch, change):
+    default = Path("results/s")
+    run("--out", OUT)
+    run()
+    before = csv_bytes(OUT)
+    if change == "data":
+        saved(planted(shift=2), "t.csv")
+    elif change == "settings":
+        Path("s.yaml").write_text(Path("s.yaml").read_text() + "\nseed: 1")
+    else:
+        monkeypatch.setattr(plan, "algorithm_version", lambda: "other")
+    assert "another experiment" in run("--out", OUT, code=2).stderr
+    assert "Resuming" not in run().stderr
+    assert csv_bytes(OUT) == csv_bytes(default / "replaced/1") == before
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "run.json", "notes.txt"])
+def test_a_folder_of_other_files_is_left_alone(run, name):
+    OUT.mkdir()
+    (OUT / name).write_text("{}")
+    assert name in run("--out", OUT, code=2).stderr
+    assert [path.name for path in OUT.iterdir()] == [name]
+
+
+def test_a_folder_in_use_is_refused(run):
+    OUT.mkdir()
+    with FileLock(OUT / ".lock"):
+        assert "another run" in run("--out", OUT, code=2).stderr
+
+
+def test_a_failing_cell_spares_the_others(run, cli, monkeypatch):
+    select = tasks.select
+
+    def fail_in_one(pool, settings, seed):
+        return select(pool, settings, seed) if settings.search.population == 8 else 1 / 0
+
+    monkeypatch.setattr(tasks, "select", fail_in_one)
+    assert "search.population=4: ZeroDivisionError" in run("--out", OUT, code=1).stderr
+    assert pd.read_csv(OUT / "summary.csv")["search.population"].tolist() == [8]
+    assert len(cli("collect", OUT).stdout.splitlines()) == 2
+
+
+def test_a_shell_loop_gets_a_folder_for_each_run_and_collect_merges_them(run, cli):
+    for k in (1, 3):
+        run("--set", f"classifier.k={k}", "--set", "trials=1")
+    run("--set", "n_genes=[5,9]")
+    merged = pd.read_csv(io.StringIO(cli("collect", "results", "results/s").stdout))
+    assert merged["classifier.k"].tolist() == [1, 1, 3, 3, 3, 3, 3, 3]
+    assert merged["search.population"].tolist() == [4, 8, 4, 8, 4, 4, 8, 8]
+    assert (merged["n_genes"] <= merged["n_genes.limit"])[4:].all() and merged["run"].nunique() == 3
+
+
+def test_folder_names_differ_exactly_when_the_overrides_do():
+    values = ["a/b", "a_b", "A_B", "../..", "x" * 300, "x" * 301, [1, 2], "1+2"]
+    folders = {default_folder("s", {"dataset": value}) for value in values}
+    assert len({str(folder).lower() for folder in folders}) == len(values)
+    assert {folder.parent for folder in folders} == {Path("results/s")}
+    assert default_folder("s", {"trials": 9}) == Path("results/s")

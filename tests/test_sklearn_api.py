@@ -1,0 +1,25 @@
+import pytest
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from genesel import C45Classifier, GeneSelector
+from tests.made_up import planted
+
+
+@parametrize_with_checks([GeneSelector(), GeneSelector(n_genes=10), C45Classifier()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("steps", [[GeneSelector(3)], [GeneSelector(3), C45Classifier()]])
+def test_in_a_pipeline_with_a_frame_and_named_classes(steps):
+    table = planted(n=60, n_classes=3, shift=6)
+    assert cross_val_score(make_pipeline(*steps), table.iloc[:, 2:], table["class"]).mean() > 0.9
+
+
+def test_genes_and_rules_carry_the_frames_names():
+    table = planted(n_classes=3, shift=9)
+    X, y = table.iloc[:, 2:], table["class"]
+    assert GeneSelector(3).fit(X, y).get_feature_names_out().tolist() == ["g0", "g1", "g2"]
+    assert C45Classifier().fit(X, y).rules().startswith(("g0 <=", "g1 <=", "g2 <="))

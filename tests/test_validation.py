@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from genesel.folds import stratified_folds
+from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
+from genesel.validation import (
+    FINAL,
+    Samples,
+    accuracies,
+    bootstrap_accuracies,
+    independent_units,
+    make_split,
+    shuffled,
+    split_numbers,
+)
+
+GROUPS = np.repeat(np.arange(20), [1, 2, 3, 2] * 5)
+SAMPLES = Samples(GROUPS % 3, GROUPS, None)
+
+
+@pytest.mark.parametrize(
+    "estimator", [KFold(repeats=2), LeaveOneOut(), Holdout(), Bootstrap632(resamples=9)], ids=repr
+)
+def test_a_group_stays_on_one_side(estimator):
+    numbers = [n for n in split_numbers(estimator, SAMPLES) if n != FINAL] or [FINAL]
+    splits = [make_split(estimator, SAMPLES, 0, 0, number) for number in numbers]
+    for train, test in splits:
+        assert len(test) and not set(GROUPS[train]) & set(GROUPS[test])
+        assert len({*train, *test}) == len(GROUPS)
+    if estimator.method in ("kfold", "loocv"):
+        assert len(set(np.bincount(np.concatenate([test for _, test in splits])))) == 1
+
+
+def test_folds_are_stratified_whatever_the_classes_are_called():
+    y = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [23, 11, 2]))
+    folds = stratified_folds(y, np.arange(36), 5, 7)
+    for label in range(3):
+        assert np.ptp(np.bincount(folds[y == label], minlength=5)) == 1
+    assert np.ptp(np.bincount(folds)) == 1
+    np.testing.assert_array_equal(folds, stratified_folds(2 - y, np.arange(36), 5, 7))
+
+
+def test_identical_samples_join_their_groups():
+    values = np.array([[0.0, 1], [2, 3], [-0.0, 1], [4, 5], [6, np.nan], [6, np.nan]])
+    assert independent_units(values, None).tolist() == [0, 1, 0, 2, 3, 3]
+    assert independent_units(values, np.array(list("abbcde"))).tolist() == [0, 0, 0, 1, 2, 2]
+
+
+def test_a_shuffle_moves_whole_groups_and_mixes_within_pairs():
+    y = shuffled(SAMPLES, 0, 1).y
+    assert all(len(set(y[group == GROUPS])) == 1 for group in range(20)) and (y != SAMPLES.y).any()
+    pairs = Samples(np.arange(40) % 2, np.arange(40) // 2, None)
+    y = shuffled(pairs, 0, 1).y
+    assert (y.reshape(-1, 2).sum(axis=1) == 1).all() and (y != pairs.y).any()
+
+
+def test_accuracies_by_trial():
+    plain, balanced = accuracies(
+        np.array([0, 0, 0, 2, 0]), np.array([0, 0, 0, 1, 1]), np.array([0, 0, 0, 0, 1]), 2
+    )
+    assert (plain.tolist(), balanced.tolist()) == ([0.75, 0], [0.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("n_wrong_refitted", "n_wrong_out", "plain", "plus"),
+    [
+        (0, 5, 1 - 0.632 * 0.5, 0.5),  # pure overfitting: .632+ is the out-of-bag figure
+        (0, 2, 1 - 0.632 * 0.2, 1 - 0.2 * 0.632 / (1 - 0.368 * 0.4)),
+        (4, 1, 1 - 0.368 * 0.4 - 0.0632, 1 - 0.368 * 0.4 - 0.0632),  # training error is the larger
+        (0, 10, 0.368, 0.368 - 0.5 * 0.368),
+        (10, 0, 0.632, 0.632),
+    ],
+)
+def test_the_632_estimates(n_wrong_refitted, n_wrong_out, plain, plus):
+    rows = np.arange(10)
+    y = rows % 2
+    given = y, y ^ (rows < n_wrong_refitted), rows, y ^ (rows < n_wrong_out)
+    assert bootstrap_accuracies(*given, plus=False)[0] == pytest.approx(plain)
+    assert bootstrap_accuracies(*given, plus=True)[0] == pytest.approx(plus)
