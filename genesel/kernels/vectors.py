@@ -177,7 +177,7 @@ def convert(_, vector, number_class):
     source, target = vector.dtype, number_class.instance_type
     result = Vector(target, vector.lanes)
     if target in types.real_domain:
-        name = "sitofp"
+        name = "fpext" if source in types.real_domain else "sitofp" if source.signed else "uitofp"
     elif source in types.real_domain:
         name = "fptosi"
     else:
@@ -185,6 +185,18 @@ def convert(_, vector, number_class):
 
     def emit(context, builder, signature, args):
         return getattr(builder, name)(args[0], context.get_value_type(result))
+
+    return result(vector, number_class), emit
+
+
+@intrinsic
+def view(_, vector, number_class):
+    """The same bits as lanes of another type."""
+    target = number_class.instance_type
+    result = Vector(target, vector.lanes * vector.dtype.bitwidth // target.bitwidth)
+
+    def emit(context, builder, signature, args):
+        return builder.bitcast(args[0], context.get_value_type(result))
 
     return result(vector, number_class), emit
 
@@ -222,13 +234,22 @@ def from_bits(_, word, lanes):
     return mask(types.uint64, lanes), emit
 
 
-@intrinsic
-def total(_, vector):
-    """The sum of a vector of integers, in their own type."""
-
+def _reduce(operation, vector):
     def emit(context, builder, signature, args):
         kind = ir.FunctionType(args[0].type.element, [args[0].type])
-        name = f"llvm.vector.reduce.add.v{vector.lanes}i{vector.dtype.bitwidth}"
+        letter = "f" if vector.dtype in types.real_domain else "i"
+        name = f"llvm.vector.reduce.{operation}.v{vector.lanes}{letter}{vector.dtype.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
     return vector.dtype(vector), emit
+
+
+@intrinsic
+def total(_, integers):
+    """The sum of the lanes, in their own type."""
+    return _reduce("add", integers)
+
+
+@intrinsic
+def greatest(_, floats):
+    return _reduce("fmax", floats)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genesel.classifiers import c45
-from genesel.classifiers.c45 import grower
+from genesel.classifiers.c45 import chooser
 from genesel.errors import InputError
 from genesel.folds import stratified_folds
 from genesel.kernels.subsets import members, pack
@@ -97,9 +97,9 @@ def test_fitness_equals_fresh_trees_whatever_the_memory(name):
 def test_digests_choose_as_whole_tables_do(kind):
     """Constant genes make the same subsets sparse, and those never use a digest."""
     data = invented(2, kind, 50, 256, 5)
-    wide = training(np.pad(data.X, [(0, 0), (0, 256 * grower._SPARSE)]), data.y)
+    wide = training(np.pad(data.X, [(0, 0), (0, 256 * chooser.SPARSE)]), data.y)
     subsets = random_subsets(256, [0.5, 0.2] * 200)
-    widened = np.pad(subsets, [(0, 0), (0, 4 * grower._SPARSE)])
+    widened = np.pad(subsets, [(0, 0), (0, 4 * chooser.SPARSE)])
     scores = c45.fitness(data, C45(), 7).score(subsets)
     assert scores.tolist() == c45.fitness(wide, C45(), 7).score(widened).tolist()
 

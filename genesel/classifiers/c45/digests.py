@@ -4,18 +4,28 @@ For a large subset it nearly always proves which gene J48 takes. Otherwise it sa
 the table decides. So a digest saves time and never changes a choice.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.classifiers.c45.network import LANES
 from genesel.classifiers.c45.samples import EPSILON, aligned
 from genesel.classifiers.c45.splits import MEAN_SLACK, NO_GENE, Table
 from genesel.kernels.jit import inline
-from genesel.kernels.subsets import ONE, Bits, holds, lowest, popcount
-from genesel.kernels.vectors import convert, filled, from_bits, load, store, to_bits, total, where
-from genesel.training import Floats
+from genesel.kernels.subsets import Bits, holds
+from genesel.kernels.vectors import (
+    convert,
+    filled,
+    from_bits,
+    greatest,
+    load,
+    store,
+    total,
+    view,
+    where,
+)
+from genesel.training import Floats, Ints
 
 UNSURE = -2
 LISTED = 48
@@ -30,69 +40,75 @@ _ENTRY = np.dtype(
 
 
 class Digests(NamedTuple):
-    top_gain: Floats
-    levels: NDArray[np.uint8]  # each gene's gain in steps of top_gain / _LEVELS, rounded up
+    step: Floats  # the gain that a level stands for
+    error: Ints  # the most levels by which a gain may be lower than it shows
+    levels: NDArray[np.uint8]  # each gene's gain, rounded up; 0 if J48 surely drops it
     shortlist: NDArray[np.void]  # best ratio first; of equal ones, the first gene first
 
 
 def digest_bytes(width: int) -> int:
-    return 8 + width + LISTED * _ENTRY.itemsize
+    return 16 + width + LISTED * _ENTRY.itemsize
 
 
 def new_digests(count: int, width: int) -> Digests:
     levels = aligned((count, width), np.uint8)
-    return Digests(np.empty(count), levels, np.empty((count, LISTED), _ENTRY))
+    return Digests(
+        np.empty(count), np.empty(count, np.int64), levels, np.empty((count, LISTED), _ENTRY)
+    )
 
 
 @inline
-def digest(digests: Digests, slot: int, table: Table) -> None:
-    levels, shortlist = digests.levels[slot], digests.shortlist[slot]
+def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None:
+    """From gains that may be too high by `error`."""
+    highest = filled(EPSILON, 64)
+    for first in range(0, len(gains), 64):
+        highest = max(highest, load(gains, first, 64))
+    step = max(greatest(highest), error) / _LEVELS
+    digests.step[slot], digests.error[slot] = step, math.ceil(error / step)
+    for first in range(0, len(gains), 64):
+        gain = load(gains, first, 64)
+        level = where(gain > 0, gain * (1 / step) + 1, 0)
+        store(digests.levels[slot], first, convert(convert(level, np.int32), np.uint8))
+
+
+@inline
+def set_shortlist(digests: Digests, slot: int, table: Table, genes: Ints, unlisted: float) -> None:
+    """From a table of these genes, where the others have no ratio above `unlisted`."""
+    shortlist = digests.shortlist[slot]
     for entry in shortlist:
-        entry.gene, entry.ratio = NO_GENE, 0.0
-    top_gain, floor = EPSILON, _NOISE
-    for first in range(0, len(levels), LANES):
-        higher = to_bits(load(table.gain, first, LANES) > top_gain)
-        listed = to_bits(load(table.ratio, first, LANES) > floor)
-        word = higher | listed
-        while word:
-            gene = first + lowest(word)
-            top_gain = max(top_gain, table.gain[gene])
-            if table.ratio[gene] > floor:
-                _enlist(shortlist, table, gene)
-                floor = shortlist[LISTED - 1].ratio + _NOISE
-            word &= word - ONE
-    digests.top_gain[slot] = top_gain
-    for first in range(0, len(levels), LANES):
-        gain = load(table.gain, first, LANES)
-        level = where(gain > 0, gain * (_LEVELS / top_gain) + 1, 0)
-        store(levels, first, convert(convert(level, np.int32), np.uint8))
+        entry.gene, entry.ratio = UNSURE if unlisted else NO_GENE, unlisted
+    floor = unlisted + _NOISE
+    for i in range(len(genes)):
+        if table.ratio[i] > floor:
+            _enlist(shortlist, table, i, genes[i])
+            floor = shortlist[LISTED - 1].ratio + _NOISE
 
 
 @inline
-def _enlist(shortlist: NDArray[np.void], table: Table, gene: int) -> None:
+def _enlist(shortlist: NDArray[np.void], table: Table, i: int, gene: int) -> None:
     """Genes come in order, so the entry that this one displaces is the best earlier one below."""
-    ratio, place = table.ratio[gene], LISTED - 1
+    ratio, place = table.ratio[i], LISTED - 1
     while place and ratio > shortlist[place - 1].ratio + _NOISE:
         shortlist[place] = shortlist[place - 1]
         place -= 1
     entry = shortlist[place]
     entry.clear = ratio - entry.ratio > 2 * EPSILON
-    entry.gene, entry.cut, entry.gain, entry.ratio = gene, table.cut[gene], table.gain[gene], ratio
+    entry.gene, entry.cut, entry.gain, entry.ratio = gene, table.cut[i], table.gain[i], ratio
 
 
 @inline
 def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
     """The subset's gene and its cut. The gene may be NO_GENE or UNSURE."""
-    low, high, measured = 0.0, digests.top_gain[slot], False  # bounds on the subset's mean gain
+    step = digests.step[slot]
+    low, high, measured = 0.0, step * _LEVELS, False  # bounds on the subset's mean gain
     for entry in digests.shortlist[slot]:
-        if entry.gene == NO_GENE:
-            return NO_GENE, 0
+        if entry.gene < 0:
+            return entry.gene, 0
         if holds(subset, entry.gene):
             allowed = entry.gain + MEAN_SLACK
             if allowed < high + _NOISE and not measured:
-                step = digests.top_gain[slot] / _LEVELS
-                high = step * _mean_level(digests.levels[slot], subset)
-                low, measured = high - step, True
+                low, high = _mean_level(digests.levels[slot], digests.error[slot], subset)
+                low, high, measured = low * step, high * step, True
             if allowed >= high + _NOISE and entry.clear:
                 return entry.gene, entry.cut
             if allowed >= low - _NOISE:
@@ -101,11 +117,25 @@ def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
 
 
 @inline
-def _mean_level(levels: NDArray[np.uint8], subset: Bits) -> float:
-    """Over the subset's genes that J48 keeps, of which there must be one."""
-    sums, n_kept = filled(np.int32(0), 64), 0
-    for i in range(len(subset)):
-        level = where(from_bits(subset[i], 64), load(levels, 64 * i, 64), 0)
-        sums = sums + convert(level, np.int32)
-        n_kept += popcount(to_bits(level > 0))
-    return total(convert(sums, np.int64)) / n_kept
+def _mean_level(levels: NDArray[np.uint8], error: int, subset: Bits) -> tuple[float, float]:
+    """Bounds on the mean over the subset's genes that J48 keeps, of which there must be one.
+
+    A level above `error` is surely kept. Lower ones may be, and can only pull the mean down.
+    """
+    excess = n_sure = n_possible = 0
+    for first in range(0, len(subset), 128):  # so that the lanes never overflow
+        sums, sure, possible = (
+            filled(np.uint16(0), 32),
+            filled(np.uint8(0), 64),
+            filled(np.uint8(0), 64),
+        )
+        for i in range(first, min(first + 128, len(subset))):
+            level = where(from_bits(subset[i], 64), load(levels, 64 * i, 64), 0)
+            above = max(level, error) - error
+            pairs = view(above, np.uint16)
+            sums = sums + (pairs & 255) + (pairs >> 8)
+            sure, possible = sure + min(above, 1), possible + min(level, 1)
+        excess += total(convert(sums, np.int32))
+        n_sure += total(convert(sure, np.int32))
+        n_possible += total(convert(possible, np.int32))
+    return (excess - n_sure) / n_possible, error + excess / max(n_sure, 1)

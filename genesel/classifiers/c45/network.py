@@ -1,6 +1,7 @@
 """Sorting networks: fixed comparisons, which sort a node's rows by many genes side by side.
 
 A slot holds one row's keys, a gene in each lane. A step orders up to eight slots in registers.
+Each class is sorted first, and then the classes are merged, so that keys can be marked between.
 """
 
 from typing import Any, NamedTuple
@@ -8,61 +9,88 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.classifiers.c45.samples import aligned
+from genesel.classifiers.c45.samples import EPSILON, aligned
 from genesel.kernels.jit import inline
-from genesel.kernels.vectors import load, store
+from genesel.kernels.subsets import ONE, Bits, lowest
+from genesel.kernels.vectors import load, store, view
 from genesel.training import Ints
 
-LANES = 16
-HIGHEST = 2**63 - 1
+LANES = 16  # 64-bit words in a slot
 
 _SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
 
 
 class Network(NamedTuple):
-    slots: Ints  # LANES keys for each spare slot, then for each row
-    line: Ints  # where in `slots` the first, second, ... key lies, after the steps so far
-    runs: Ints  # where in `line` each sorted run starts
+    """The arrays from `rows` on have an entry for each row of the node, class by class."""
+
+    slots: Ints  # the spare slots, full of the highest key, and then a slot for each row
     steps: NDArray[np.uint32]  # a step's eight places in `slots`, and its kind
+    runs: Ints  # where each sorted run starts
+    rows: Ints
+    class_starts: Ints  # where the entry's class starts
+    class_stops: Ints
+    by_class: Ints  # the places of the first, second, ... key once each class is sorted
+    line: Ints  # and once all are
+
+
+class Plan(NamedTuple):
+    n: int  # rows
+    least: int  # rows on each side of a cut
+    class_steps: int  # steps that sort the classes
+    all_steps: int
 
 
 def new_network(n_rows: int) -> Network:
     slots = aligned(((_SPARES + n_rows) * LANES,), np.int64)
-    slots[:] = HIGHEST
-    # The worst case is a class for each row. Only the part in use takes memory.
-    steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)
-    return Network(slots, np.empty(n_rows, np.int64), np.empty(n_rows + 1, np.int64), steps)
+    slots[:] = -1
+    steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
+    return Network(slots, steps, *np.empty((6, n_rows + 1), np.int64))
 
 
 @inline
 def home(i: int) -> int:
-    """The place in `slots` for the keys of a node's row number i."""
+    """The place in `slots` for the keys of the node's row number i."""
     return (_SPARES + i) * LANES
 
 
 @inline
-def plan_sort(network: Network, n_steps: int, start: int, stop: int) -> int:
-    """Add the steps that sort a stretch of the line. Like all plans, give the number of steps."""
-    n_runs = 0
-    for first in range(start, stop, 8):
-        n_steps = _add_step(network, n_steps, first, 1, min(8, stop - first), _SORT_8)
-        network.runs[n_runs] = first
-        n_runs += 1
-    network.runs[n_runs] = stop
-    return plan_merges(network, n_steps, network.runs, n_runs)
+def make_plan(network: Network, classes: Bits, rows: Bits) -> Plan:
+    n = n_steps = n_present = 0
+    for k in range(len(classes)):
+        start = n
+        for i in range(len(rows)):
+            word = rows[i] & classes[k, i]
+            while word:
+                network.rows[n], network.line[n] = 64 * i + lowest(word), home(n)
+                n += 1
+                word &= word - ONE
+        n_runs = 0
+        for first in range(start, n, 8):
+            n_steps = _add_step(network, n_steps, first, 1, min(8, n - first), _SORT_8)
+            network.runs[n_present + n_runs] = first
+            n_runs += 1
+        network.runs[n_present + n_runs] = n
+        n_steps = _merge_runs(network, n_steps, n_present, n_present + n_runs)
+        n_present += n > start
+        for i in range(start, n):
+            network.class_starts[i], network.class_stops[i] = start, n
+            network.by_class[i] = network.line[i]
+    least = int(min(max(0.1 * n / len(classes), 2.0), 25.0) - EPSILON) + 1
+    return Plan(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
 
 
 @inline
-def plan_merges(network: Network, n_steps: int, runs: Ints, n_runs: int) -> int:
-    """Merge sorted runs into one, the shortest pair of neighbours first. This uses up `runs`."""
-    for left in range(n_runs, 1, -1):
-        pair = 0
-        for i in range(1, left - 1):
+def _merge_runs(network: Network, n_steps: int, first: int, stop: int) -> int:
+    """Plan to merge these runs, the shortest pair of neighbours first. Give the steps so far."""
+    runs = network.runs
+    for end in range(stop, first + 1, -1):
+        pair = first
+        for i in range(first + 1, end - 1):
             if runs[i + 2] - runs[i] < runs[pair + 2] - runs[pair]:
                 pair = i
         n_steps = _plan_merge(network, n_steps, runs[pair], runs[pair + 1], runs[pair + 2])
-        for i in range(pair + 1, left):
+        for i in range(pair + 1, end):
             runs[i] = runs[i + 1]
     return n_steps
 
@@ -99,8 +127,19 @@ def _add_step(
 
 
 @inline
+def read(slots: Ints, place: int, key: type) -> Any:
+    return view(load(slots, place, LANES), key)
+
+
+@inline
+def write(slots: Ints, place: int, keys: Any) -> None:
+    store(slots, place, view(keys, np.int64))
+
+
+@inline
 def _ordered(a: Any, b: Any) -> tuple[Any, Any]:
-    return min(a, b), max(a, b)
+    low = min(a, b)
+    return low, a ^ b ^ low  # processors have more units for this than for a 64-bit max
 
 
 @inline
@@ -112,19 +151,20 @@ def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
 
 
 @inline
-def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int) -> None:
+def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int, key: type) -> None:
+    """Take the steps, on keys of an unsigned type."""
     for step in range(start, stop):
         at = steps[np.uint64(step)]
-        a, b = load(slots, at[0], LANES), load(slots, at[1], LANES)
+        a, b = read(slots, at[0], key), read(slots, at[1], key)
         if at[8] == _SORT_2:
             a, b = _ordered(a, b)
         else:
-            c, d = load(slots, at[2], LANES), load(slots, at[3], LANES)
+            c, d = read(slots, at[2], key), read(slots, at[3], key)
             if at[8] == _SORT_4:
                 a, b, c, d = _sorted_4(a, b, c, d)
             else:
-                e, f = load(slots, at[4], LANES), load(slots, at[5], LANES)
-                g, h = load(slots, at[6], LANES), load(slots, at[7], LANES)
+                e, f = read(slots, at[4], key), read(slots, at[5], key)
+                g, h = read(slots, at[6], key), read(slots, at[7], key)
                 if at[8] == _SORT_8:
                     d, c, b, a = _sorted_4(a, b, c, d)
                     e, f, g, h = _sorted_4(e, f, g, h)
@@ -134,11 +174,11 @@ def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int) -> None:
                 (e, g), (f, h) = _ordered(e, g), _ordered(f, h)
                 (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
                 (e, f), (g, h) = _ordered(e, f), _ordered(g, h)
-                store(slots, at[4], e)
-                store(slots, at[5], f)
-                store(slots, at[6], g)
-                store(slots, at[7], h)
-            store(slots, at[2], c)
-            store(slots, at[3], d)
-        store(slots, at[0], a)
-        store(slots, at[1], b)
+                write(slots, at[4], e)
+                write(slots, at[5], f)
+                write(slots, at[6], g)
+                write(slots, at[7], h)
+            write(slots, at[2], c)
+            write(slots, at[3], d)
+        write(slots, at[0], a)
+        write(slots, at[1], b)

@@ -6,7 +6,8 @@ import numpy as np
 
 from genesel.classifiers.c45.samples import Samples, shared
 from genesel.kernels.jit import inline
-from genesel.kernels.subsets import Bits, copy, flip, holds
+from genesel.kernels.subsets import Bits, copy, holds
+from genesel.kernels.vectors import load, to_bits
 from genesel.training import Floats, Ints
 
 LEAF = 0  # in place of a child, which the root never is
@@ -58,11 +59,8 @@ def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> Non
             last, threshold = rank, value
 
     nodes.gene[node], nodes.threshold[node] = gene, threshold
-    goes_left = nodes.goes_left[node]
-    for i in range(len(goes_left)):
-        goes_left[i] = 0
-    for rank in range(last + 1):
-        flip(goes_left, order[rank])
+    for i in range(nodes.goes_left.shape[1]):
+        nodes.goes_left[node, i] = to_bits(last >= load(samples.ranks[gene], 64 * i, 64))
 
 
 @inline

@@ -4,7 +4,7 @@ import math
 
 from genesel.classifiers.c45.nodes import LEAF, Nodes, hand_down, send
 from genesel.classifiers.c45.samples import EPSILON, majority
-from genesel.kernels.jit import inline, kernel
+from genesel.kernels.jit import inline
 from genesel.kernels.subsets import Bits, copy
 
 _CONFIDENCE = 0.25
@@ -12,7 +12,7 @@ _Z = 0.6744897501960817  # the normal quantile of 1 - _CONFIDENCE
 _SLACK = 0.1  # a smaller tree may have this many more estimated errors
 
 
-@kernel
+@inline
 def prune(nodes: Nodes, n_nodes: int, classes: Bits) -> None:
     _collapse(nodes, n_nodes)
     # Children come first: a node waits on the stack as ~node until they are done.

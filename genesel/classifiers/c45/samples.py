@@ -20,14 +20,18 @@ _GENES_AT_ONCE = 256
 
 
 class Samples(NamedTuple):
-    """A set of rows is `Bits`, like a set of genes."""
+    """A set of rows is `Bits`, like a set of genes.
+
+    A value's reach is the first rank that lies more than GAP above it.
+    """
 
     X: Floats
     classes: Bits  # the rows of each class
     order: NDArray[np.uint16]  # genes by ranks: the row that has that rank
-    # Rows by genes: the value's rank, then its reach, the first rank more than GAP above it.
-    keys: Keys
+    ranks: NDArray[np.uint16]  # genes by rows
+    keys: Keys  # rows by genes: the rank, and in the low `rank_bits` the reach
     rank_bits: int
+    chained: Ints  # genes with a run of close values whose ends are not close
 
 
 def prepare(data: Training) -> Samples:
@@ -41,15 +45,19 @@ def prepare(data: Training) -> Samples:
     X.flags.writeable = False  # one signature for the kernels, whatever the caller's array
     classes = np.array([pack((data.y == k).nonzero()[0], n_rows) for k in range(data.n_classes)])
     order = np.empty((n_genes, n_rows), np.uint16)
+    ranks = np.zeros((n_genes, padded(n_rows)), np.uint16)
     keys = aligned((n_rows, padded(n_genes)), np.uint32)
     keys[:, n_genes:] = 1  # rank 0 and reach 1: a gene without a cut
     rank_bits = max(8, n_rows.bit_length())
+    chained = np.zeros(n_genes, np.bool_)
     for first in range(0, n_genes, _GENES_AT_ONCE):
-        values = X[:, first : first + _GENES_AT_ONCE].T.copy()
-        ranked = values.argsort()
-        order[first : first + _GENES_AT_ONCE] = ranked
-        keys[:, first : first + len(values)] = _keys(values, ranked, rank_bits).T
-    return Samples(X, classes, order, keys, rank_bits)
+        genes = slice(first, min(first + _GENES_AT_ONCE, n_genes))
+        values = X[:, genes].T.copy()
+        order[genes] = values.argsort()
+        reaches = np.empty(values.shape, np.uint32)
+        _rank(values, order[genes], ranks[genes], reaches, chained[genes])
+        keys[:, genes] = (ranks[genes, :n_rows].astype(np.uint32) << rank_bits | reaches).T
+    return Samples(X, classes, order, ranks, keys, rank_bits, chained.nonzero()[0].copy())
 
 
 def padded(n_genes: int) -> int:
@@ -65,17 +73,19 @@ def aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
 
 
 @kernel
-def _keys(values: Floats, ranked: Ints, rank_bits: int) -> Keys:
-    keys = np.empty(values.shape, np.uint32)
+def _rank(
+    values: Floats, order: NDArray, ranks: NDArray, reaches: NDArray, chained: NDArray
+) -> None:
     n_genes, n_rows = values.shape
     for gene in range(n_genes):
         reach = 0
         for rank in range(n_rows):
-            row = ranked[gene, rank]
-            while reach < n_rows and values[gene, ranked[gene, reach]] <= values[gene, row] + GAP:
+            row = order[gene, rank]
+            close_to_last = reach > rank
+            while reach < n_rows and values[gene, order[gene, reach]] <= values[gene, row] + GAP:
+                chained[gene] |= close_to_last
                 reach += 1
-            keys[gene, row] = rank << rank_bits | reach
-    return keys
+            ranks[gene, row], reaches[gene, row] = rank, reach
 
 
 @inline

@@ -1,0 +1,155 @@
+"""The gene and the cut that J48 takes at a node, by the cheapest way that is sure of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genesel.classifiers.c45.cache import Cache, cache_bytes, find, new_cache
+from genesel.classifiers.c45.digests import (
+    UNSURE,
+    Digests,
+    consult,
+    digest_bytes,
+    new_digests,
+    set_levels,
+    set_shortlist,
+)
+from genesel.classifiers.c45.network import Network, make_plan, new_network
+from genesel.classifiers.c45.samples import Keys, Samples, aligned, padded
+from genesel.classifiers.c45.sketches import Sketcher, new_sketcher, sketch
+from genesel.classifiers.c45.splits import (
+    NO_GENE,
+    FixedPoint,
+    Table,
+    choose,
+    fill,
+    new_fixed_point,
+    new_table,
+)
+from genesel.kernels.jit import inline
+from genesel.kernels.subsets import ONE, Bits, flip, lowest, popcount, size
+from genesel.kernels.vectors import filled, greatest, load, to_bits, where
+from genesel.training import Floats, Ints
+
+SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
+
+_PROMISING = 13  # about so many genes of a sketch are worked out exactly
+_MOST_PROMISING = 64
+
+
+class Selection(NamedTuple):
+    """Some genes side by side, so that their table holds no others."""
+
+    genes: Ints
+    keys: Keys
+    table: Table
+
+
+class Chooser(NamedTuple):
+    network: Network
+    fixed: FixedPoint
+    sketcher: Sketcher
+    cache: Cache
+    digests: Digests
+    every: Selection
+    few: Selection  # a sparse subset's genes, or a sketch's promising ones
+    whole: Bits  # all of a sparse subset's selection
+
+
+def new_chooser(samples: Samples, memory: int) -> Chooser:
+    (n_rows, width), n_words = samples.keys.shape, samples.classes.shape[1]
+    n_slots = max(2, memory // (digest_bytes(width) + cache_bytes(n_words)))
+    room = padded(max(width // SPARSE, _MOST_PROMISING + len(samples.chained)))
+    return Chooser(
+        new_network(n_rows),
+        new_fixed_point(samples),
+        new_sketcher(samples),
+        new_cache(n_slots, n_words),
+        new_digests(n_slots, width),
+        Selection(np.arange(width), samples.keys, new_table(width)),
+        Selection(np.empty(room, np.int64), aligned((n_rows, room), np.uint32), new_table(room)),
+        np.empty(room // 64, np.uint64),
+    )
+
+
+@inline
+def select(chooser: Chooser, subset: Bits) -> None:
+    """Get ready for a sparse subset."""
+    few = chooser.few
+    for i in range(len(chooser.whole)):
+        chooser.whole[i] = 0
+    count = 0
+    for i in range(len(subset)):
+        word = subset[i]
+        while word:
+            few.genes[count] = 64 * i + lowest(word)
+            flip(chooser.whole, count)
+            count += 1
+            word &= word - ONE
+    for row in range(len(few.keys)):
+        _copy_keys(chooser, row, count)
+
+
+@inline
+def _copy_keys(chooser: Chooser, row: int, count: int) -> None:
+    source, target = chooser.every.keys[row], chooser.few.keys[row]
+    for i in range(count):
+        target[i] = source[np.uint64(chooser.few.genes[i])]
+
+
+@inline
+def decide(
+    chooser: Chooser, samples: Samples, rows: Bits, subset: Bits, sparse: bool
+) -> tuple[int, int, int]:
+    """The gene or NO_GENE, the cut, and the work that it took in rows times genes."""
+    network, digests, every, few = chooser.network, chooser.digests, chooser.every, chooser.few
+    slot, known = (0, False) if sparse else find(chooser.cache, rows)
+    gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
+    if gene != UNSURE:
+        return gene, cut, 0
+    plan = make_plan(network, samples.classes, rows)
+    work = plan.n * len(every.genes)
+    if not (sparse or known) and len(chooser.sketcher.reaches):
+        error = sketch(every.table, chooser.sketcher, network, plan, chooser.fixed)
+        count, floor = _promising(every.table.ratio, samples.chained, few.genes)
+        for i in range(plan.n):
+            _copy_keys(chooser, network.rows[i], count)
+        fill(few.table, few.keys, count, network, plan, chooser.fixed)  # few
+        for i in range(count):
+            every.table.gain[few.genes[i]] = few.table.gain[i]
+        set_levels(digests, slot, every.table.gain, error)
+        set_shortlist(digests, slot, few.table, few.genes[:count], floor)
+        gene, cut = consult(digests, slot, subset)
+        if gene != UNSURE:
+            return gene, cut, work
+    genes, keys, table = few if sparse else every
+    width = size(chooser.whole) if sparse else len(genes)
+    fill(table, keys, width, network, plan, chooser.fixed)
+    if not sparse:
+        set_levels(digests, slot, table.gain, 0.0)
+        set_shortlist(digests, slot, table, genes, 0.0)
+    chosen = choose(table, chooser.whole if sparse else subset)
+    return NO_GENE if chosen == NO_GENE else genes[chosen], table.cut[chosen], plan.n * width
+
+
+@inline
+def _promising(ratios: Floats, chained: Ints, genes: Ints) -> tuple[int, float]:
+    """List the genes with the highest bounds. Give their number, and a bound on the others."""
+    highest = filled(0.0, 64)
+    for first in range(0, len(ratios), 64):
+        highest = max(highest, load(ratios, first, 64))
+    floor = greatest(highest)
+    while floor > 0 and popcount(to_bits(highest >= floor)) <= _PROMISING:
+        floor = greatest(where(highest >= floor, 0, highest))
+    for gene in chained:
+        ratios[gene] = np.inf
+    count = 0
+    for first in range(0, len(ratios), 64):
+        word = to_bits(load(ratios, first, 64) > floor)
+        while word:
+            if count == len(genes):
+                return 0, np.inf
+            genes[count] = first + lowest(word)
+            count += 1
+            word &= word - ONE
+    return count, floor
