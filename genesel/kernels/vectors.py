@@ -1,4 +1,4 @@
-"""Vectors for kernels: a fixed number of lanes that one instruction works on together.
+"""Vectors for code compiled by genesel.kernels.jit: lanes that one instruction works on together.
 
 They are LLVM's own vectors, so they give the same bits on any processor. Operators work lane by
 lane, and a number beside a vector stands for that number in every lane.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.rng import mix
 from genesel.kernels.subsets import Bits, copy
 from genesel.training import Ints

@@ -14,7 +14,7 @@ from genesel.classifiers.c45.digests import (
     set_levels,
     set_shortlist,
 )
-from genesel.classifiers.c45.network import Network, make_plan, new_network
+from genesel.classifiers.c45.network import Network, Plan, make_plan, new_network
 from genesel.classifiers.c45.samples import Keys, Samples, aligned, padded
 from genesel.classifiers.c45.sketches import Sketcher, new_sketcher, sketch
 from genesel.classifiers.c45.splits import (
@@ -26,14 +26,14 @@ from genesel.classifiers.c45.splits import (
     new_fixed_point,
     new_table,
 )
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import ONE, Bits, flip, lowest, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
 from genesel.training import Floats, Ints
 
 SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
 
-_PROMISING = 13  # about so many genes of a sketch are worked out exactly
+_FEWEST_TO_SKETCH = 10  # with fewer rows many genes tie, and bounds cannot tell which is first
 _MOST_PROMISING = 64
 
 
@@ -101,45 +101,62 @@ def _copy_keys(chooser: Chooser, row: int, count: int) -> None:
 def decide(
     chooser: Chooser, samples: Samples, rows: Bits, subset: Bits, sparse: bool
 ) -> tuple[int, int, int]:
-    """The gene or NO_GENE, the cut, and the work that it took in rows times genes."""
+    """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
+
+    A sparse subset gets a table of its own. Others share the node's digest, which is made from a
+    sketch, and made again from the whole table when it leaves one of them unsure.
+    """
     network, digests, every, few = chooser.network, chooser.digests, chooser.every, chooser.few
     slot, known = (0, False) if sparse else find(chooser.cache, rows)
     gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
     if gene != UNSURE:
         return gene, cut, 0
+
     plan = make_plan(network, samples.classes, rows)
-    work = plan.n * len(every.genes)
-    if not (sparse or known) and len(chooser.sketcher.reaches):
-        error = sketch(every.table, chooser.sketcher, network, plan, chooser.fixed)
-        count, floor = _promising(every.table.ratio, samples.chained, few.genes)
-        for i in range(plan.n):
-            _copy_keys(chooser, network.rows[i], count)
-        fill(few.table, few.keys, count, network, plan, chooser.fixed)  # few
-        for i in range(count):
-            every.table.gain[few.genes[i]] = few.table.gain[i]
-        set_levels(digests, slot, every.table.gain, error)
-        set_shortlist(digests, slot, few.table, few.genes[:count], floor)
+    width = size(chooser.whole) if sparse else len(every.genes)
+    sketchable = plan.n >= _FEWEST_TO_SKETCH and len(chooser.sketcher.reaches) > 0
+    if sketchable and not (sparse or known):
+        _digest_sketch(chooser, slot, plan, samples.chained)
         gene, cut = consult(digests, slot, subset)
-        if gene != UNSURE:
-            return gene, cut, work
-    genes, keys, table = few if sparse else every
-    width = size(chooser.whole) if sparse else len(genes)
-    fill(table, keys, width, network, plan, chooser.fixed)
-    if not sparse:
-        set_levels(digests, slot, table.gain, 0.0)
-        set_shortlist(digests, slot, table, genes, 0.0)
-    chosen = choose(table, chooser.whole if sparse else subset)
-    return NO_GENE if chosen == NO_GENE else genes[chosen], table.cut[chosen], plan.n * width
+    if gene == UNSURE:
+        genes, keys, table = few if sparse else every
+        fill(table, keys, width, network, plan, chooser.fixed)
+        if not sparse:
+            set_levels(digests, slot, table.gain, 0.0)
+            set_shortlist(digests, slot, table, genes, 0.0)
+            gene, cut = consult(digests, slot, subset)
+        if gene == UNSURE:
+            i = choose(table, chooser.whole if sparse else subset)
+            gene, cut = (NO_GENE, 0) if i == NO_GENE else (genes[i], table.cut[i])
+    return gene, cut, plan.n * width
+
+
+@inline
+def _digest_sketch(chooser: Chooser, slot: int, plan: Plan, chained: Ints) -> None:
+    network, bounds, few = chooser.network, chooser.every.table, chooser.few
+    error = sketch(bounds, chooser.sketcher, network, plan, chooser.fixed)
+    count, unlisted = _promising(bounds.ratio, chained, few.genes)
+    for i in range(plan.n):
+        _copy_keys(chooser, network.rows[i], count)
+    fill(few.table, few.keys, count, network, plan, chooser.fixed)
+    for i in range(count):
+        bounds.gain[few.genes[i]] = few.table.gain[i]
+    set_levels(chooser.digests, slot, bounds.gain, error)
+    set_shortlist(chooser.digests, slot, few.table, few.genes[:count], unlisted)
 
 
 @inline
 def _promising(ratios: Floats, chained: Ints, genes: Ints) -> tuple[int, float]:
-    """List the genes with the highest bounds. Give their number, and a bound on the others."""
+    """List the genes worth working out. Give their number, and a bound on the others' ratios.
+
+    They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
+    of them where there are more genes, as being unsure then costs more.
+    """
     highest = filled(0.0, 64)
     for first in range(0, len(ratios), 64):
         highest = max(highest, load(ratios, first, 64))
-    floor = greatest(highest)
-    while floor > 0 and popcount(to_bits(highest >= floor)) <= _PROMISING:
+    floor, wanted = greatest(highest), min(12 + len(ratios) // 600, _MOST_PROMISING // 2)
+    while floor > 0 and popcount(to_bits(highest >= floor)) <= wanted:
         floor = greatest(where(highest >= floor, 0, highest))
     for gene in chained:
         ratios[gene] = np.inf

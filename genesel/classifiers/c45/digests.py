@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genesel.classifiers.c45.network import LANES
 from genesel.classifiers.c45.samples import EPSILON, aligned
 from genesel.classifiers.c45.splits import MEAN_SLACK, NO_GENE, Table
-from genesel.kernels.jit import inline
-from genesel.kernels.subsets import Bits, holds
+from genesel.kernels.jit_compact import inline
+from genesel.kernels.subsets import ONE, Bits, holds, lowest
 from genesel.kernels.vectors import (
     convert,
     filled,
@@ -21,6 +22,7 @@ from genesel.kernels.vectors import (
     greatest,
     load,
     store,
+    to_bits,
     total,
     view,
     where,
@@ -74,20 +76,22 @@ def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None
 @inline
 def set_shortlist(digests: Digests, slot: int, table: Table, genes: Ints, unlisted: float) -> None:
     """From a table of these genes, where the others have no ratio above `unlisted`."""
-    shortlist = digests.shortlist[slot]
-    for entry in shortlist:
-        entry.gene, entry.ratio = UNSURE if unlisted else NO_GENE, unlisted
-    floor = unlisted + _NOISE
-    for i in range(len(genes)):
-        if table.ratio[i] > floor:
-            _enlist(shortlist, table, i, genes[i])
-            floor = shortlist[LISTED - 1].ratio + _NOISE
+    shortlist, last = digests.shortlist[slot], 0
+    shortlist[0].gene, shortlist[0].ratio = UNSURE if unlisted else NO_GENE, unlisted
+    for first in range(0, len(genes), LANES):
+        word = to_bits(load(table.ratio, first, LANES) > shortlist[last].ratio + _NOISE)
+        while word:
+            i = first + lowest(word)
+            if i < len(genes) and table.ratio[i] > shortlist[last].ratio + _NOISE:
+                last = min(last + 1, LISTED - 1)
+                _enlist(shortlist, last, table, i, genes[i])
+            word &= word - ONE
 
 
 @inline
-def _enlist(shortlist: NDArray[np.void], table: Table, i: int, gene: int) -> None:
+def _enlist(shortlist: NDArray[np.void], place: int, table: Table, i: int, gene: int) -> None:
     """Genes come in order, so the entry that this one displaces is the best earlier one below."""
-    ratio, place = table.ratio[i], LISTED - 1
+    ratio = table.ratio[i]
     while place and ratio > shortlist[place - 1].ratio + _NOISE:
         shortlist[place] = shortlist[place - 1]
         place -= 1

@@ -10,7 +10,7 @@ from genesel.classifiers.c45.pruning import prune, tally
 from genesel.classifiers.c45.samples import Samples, prepare
 from genesel.classifiers.c45.splits import NO_GENE
 from genesel.classifiers.c45.tree import Tree, from_nodes
-from genesel.kernels.jit import kernel
+from genesel.kernels.jit_compact import kernel
 from genesel.kernels.subsets import Bits, copy, pack, size
 from genesel.training import Floats, Ints, Training
 

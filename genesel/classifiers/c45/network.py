@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.classifiers.c45.samples import EPSILON, aligned
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import load, store, view
 from genesel.training import Ints

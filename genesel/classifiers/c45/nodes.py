@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genesel.classifiers.c45.samples import Samples, shared
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import Bits, copy, holds
 from genesel.kernels.vectors import load, to_bits
 from genesel.training import Floats, Ints

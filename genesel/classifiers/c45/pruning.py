@@ -4,7 +4,7 @@ import math
 
 from genesel.classifiers.c45.nodes import LEAF, Nodes, hand_down, send
 from genesel.classifiers.c45.samples import EPSILON, majority
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import Bits, copy
 
 _CONFIDENCE = 0.25

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.errors import InputError
-from genesel.kernels.jit import inline, kernel
+from genesel.kernels.jit_compact import inline, kernel
 from genesel.kernels.subsets import Bits, pack, popcount
 from genesel.training import Floats, Ints, Training
 

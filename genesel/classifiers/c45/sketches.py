@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from genesel.classifiers.c45.network import LANES, Network, Plan, home, read, run, write
 from genesel.classifiers.c45.samples import Samples, aligned
 from genesel.classifiers.c45.splits import FixedPoint, Table
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
 from genesel.training import Ints
 

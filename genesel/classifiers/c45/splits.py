@@ -12,7 +12,7 @@ import numpy as np
 
 from genesel.classifiers.c45.network import LANES, Network, Plan, home, run
 from genesel.classifiers.c45.samples import EPSILON, Keys, Samples, aligned
-from genesel.kernels.jit import inline
+from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import convert, filled, gather, load, prefetch, store, where
 from genesel.training import Floats, Ints
