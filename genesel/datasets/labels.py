@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -90,7 +91,7 @@ def _sameness(text: str) -> str | float:
     """Equal for two spellings of what may be one name."""
     if NUMBER.fullmatch(text) and not text.startswith("00"):
         return float(text.replace(",", ".").replace("−", "-"))
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _classes(texts: list[str], column: str, place: str) -> Names:

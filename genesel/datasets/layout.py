@@ -35,7 +35,8 @@ _LONGEST_DESCRIPTION, _LONGEST_NAME = 300, 3000
 def tabulate(grid: Grid, request: Request) -> Table:
     _check_header(grid, request)
     wordy_rows, wordy_columns = _wordy(grid.numbers)
-    named = [k for k, name in enumerate(grid.header[:_MOST_STUBS]) if vocabulary.is_gene_id(name)]
+    ends = [*range(len(grid.header))[:_MOST_STUBS], len(grid.header) - 1]
+    named = [k for k in ends if vocabulary.is_gene_id(grid.header[k])]
     wordy = np.flatnonzero(wordy_columns)[:_MOST_STUBS].tolist()
     stub_columns = sorted({0, *named, *(k for k in wordy if grid.header[k].lower() != "call")})
     stubs = dict(zip(stub_columns, grid.columns(stub_columns), strict=True))

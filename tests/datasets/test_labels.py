@@ -26,6 +26,7 @@ def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
         (table("x", "x"), None, "only one class, 'x'"),
         (table("", "NA"), "class", "gives no sample a class"),
         (table("ill", "Ill", "well"), None, "both 'ill' and 'Ill'"),
+        (table("b\u00e9nin", "be\u0301nin", "x"), None, "has both"),
         (table("1", "1.0", "2"), None, r"both '1' and '1\.0'"),
         (table(*range(20), name="dose"), "dose", "not classes"),
         (table("x", "y"), "clas", "Did you mean 'class'"),

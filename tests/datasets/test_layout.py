@@ -164,3 +164,9 @@ def test_numbers_may_name_the_genes_of_a_count_table(load):
         "NCBI,a,b\nclass,x,y\n71,0,1\n5,0,2\n9,3,3\n12,4,0\n", "class", samples_in="columns"
     )
     assert data.genes.tolist() == ["71", "5", "9", "12"]
+
+
+def test_gene_names_may_stand_last(load):
+    assert_same(
+        load(with_label_row().reset_index()[[*SAMPLES, "gene"]].to_csv(index=False), "diagnosis")
+    )
