@@ -6,8 +6,8 @@ import numpy as np
 
 from genesel.training import Floats, Ints
 
-VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
-SOFTNESS = 5.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
+VARIANCE_FLOOR = 0.05  # added to the variance within classes, of a total of 1
+SOFTNESS = 6.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
 DOUBT = 500  # the number of samples at which a weak correlation is half believed
 REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the samples
 
