@@ -1,0 +1,154 @@
+"""Held-out balanced accuracy against panel size: the recommended method beside its peers.
+
+Usage: python benchmarks/panels.py [--seed N] [--papers] [--figure FILE] [EXTRA.npz]...
+
+The peers take about 10 minutes the first time. Their predictions are kept in
+results/benchmarks/panels/; delete that folder after a change to them.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from time import process_time
+
+import click
+import numpy as np
+import panels_output as output
+import peers
+from panels_output import OURS, SIZES
+from sklearn.preprocessing import StandardScaler, scale
+from threadpoolctl import threadpool_limits
+
+from genesel import selection
+from genesel.folds import stratified_folds
+from genesel.resources import DATA
+from genesel.seeds import seed_for
+from genesel.settings.cell import Method, Ranking
+from genesel.settings.classifiers import C45, Knn
+from genesel.settings.searches import Evolutionary, Genetic, Swarm
+from genesel.training import Floats, Ints
+
+TUNING = "9_tumors 11_tumors brain_tumor2 dlbcl leukemia lung_cancer nci60 srbct"
+SET_ASIDE = "brain_tumor1 gcm leukemia2 prostate_tumor"
+CACHE = Path(__file__).parents[1] / "results/benchmarks/panels"
+FOLDS, REPEATS, SMALLEST_CLASS = 5, 3, 5
+
+_RANKED_KNN = partial(Method, ranking=Ranking(method="information_gain"), classifier=Knn())
+PAPERS = {
+    "evolutionary, KNN": _RANKED_KNN(search=Evolutionary()),
+    "GA/KNN": _RANKED_KNN(search=Genetic()),
+    "PSODT": Method(search=Swarm(), classifier=C45()),
+}
+
+
+class Task:
+    """A data set without its smallest classes, and the folds that all methods share."""
+
+    def __init__(self, path: Path, seed: int):
+        with np.load(path) as file:
+            values, classes = file["values"], file["classes"]
+        names, counts = np.unique(classes, return_counts=True)
+        kept = np.isin(classes, names[counts >= SMALLEST_CLASS])
+        self.name, self.seed = path.stem, seed
+        self.X = np.ascontiguousarray(values[kept], np.float64)
+        self.y = np.unique(classes[kept], return_inverse=True)[1]
+
+    def splits(self, repeats: int = REPEATS) -> Iterator[tuple[int, Ints]]:
+        rows = np.arange(len(self.y))
+        for repeat in range(repeats):
+            folds = stratified_folds(self.y, rows, FOLDS, seed_for(self.seed, repeat))
+            yield from ((repeat, folds == fold) for fold in range(FOLDS))
+
+    def select(self, method: Method, rows: Ints) -> selection.Model:
+        X, y = self.X[rows], self.y[rows]
+        everything = selection.Candidates(np.arange(X.shape[1]), np.arange(0), [])
+        pool = selection.make_pool(X, y, np.arange(len(y)), everything, method)
+        return selection.select(pool, method, self.seed)[0]
+
+    def accuracy(self, predictions: Ints) -> Floats:
+        """Balanced, in percent, over the last two axes: repeats and samples."""
+        shares = 100 / np.bincount(self.y)[self.y] / (self.y.max() + 1)
+        return (predictions == self.y).mean(axis=-2) @ shares
+
+
+def ours(task: Task) -> Floats:
+    predictions = np.empty((len(SIZES), REPEATS, len(task.y)), np.int64)
+    for repeat, test in task.splits():
+        largest = task.select(Method(n_genes=max(SIZES)), ~test)  # smaller panels are its prefixes
+        for i, size in enumerate(SIZES):
+            model = selection.fit_model(largest.pool, largest.genes[:size], Method(), task.seed)
+            predictions[i, repeat, test] = model.predict(task.X[test])
+    return task.accuracy(predictions)
+
+
+def peer(task: Task, name: str) -> Floats:
+    """Classifiers by sizes."""
+    saved = CACHE / f"{task.name}-{name}-{task.seed}.npy"
+    if not saved.exists():
+        predictions = np.empty((len(peers.CLASSIFIERS), len(SIZES), REPEATS, len(task.y)), np.int64)
+        for repeat, test in task.splits():
+            varying = task.X[:, np.ptp(task.X[~test], axis=0) > 0]
+            X, y = StandardScaler().fit(varying[~test]).transform(varying), task.y[~test]
+            for i, genes in enumerate(peers.SELECTORS[name](X[~test], y, SIZES)):
+                for c, classifier in enumerate(peers.CLASSIFIERS.values()):
+                    fitted = classifier().fit(X[~test][:, genes], y)
+                    predictions[c, i, repeat, test] = fitted.predict(X[test][:, genes])
+        CACHE.mkdir(parents=True, exist_ok=True)
+        np.save(saved, predictions)
+    return task.accuracy(np.load(saved))
+
+
+def at_own_size(task: Task, method: Method) -> tuple[float, float]:
+    """Accuracy and mean panel size, in one repeat."""
+    predictions, sizes = np.empty((1, len(task.y)), np.int64), []
+    for repeat, test in task.splits(repeats=1):
+        model = task.select(method, ~test)
+        predictions[repeat, test] = model.predict(task.X[test])
+        sizes.append(len(model.genes))
+    return float(task.accuracy(predictions)), float(np.mean(sizes))
+
+
+def seconds(task: Task) -> tuple[float, float]:
+    """CPU time to choose 20 genes from all samples: ours, with its classifier, and SVM-RFE's."""
+    standardised = scale(task.X)
+    start = process_time()
+    task.select(Method(n_genes=20), np.arange(len(task.y)))
+    middle = process_time()
+    peers.svm_rfe(standardised, task.y, [20])
+    return middle - start, process_time() - middle
+
+
+def compare(task: Task) -> dict[str, Floats]:
+    accuracies = {OURS: ours(task)}
+    for name in peers.SELECTORS:
+        for classifier, row in zip(peers.CLASSIFIERS, peer(task, name), strict=True):
+            accuracies[f"{name}, {classifier}"] = row
+    return accuracies
+
+
+@click.command(help=__doc__)
+@click.argument("extra", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--seed", default=0, help="Of the folds.")
+@click.option("--papers", is_flag=True, help="Add the papers' methods at their own sizes.")
+@click.option("--figure", type=click.Path(path_type=Path), help="Draw the bundled sets' curves.")
+def main(extra: tuple[Path, ...], seed: int, papers: bool, figure: Path | None) -> None:
+    tuning, set_aside = TUNING.split(), SET_ASIDE.split()
+    bundled = [Task(DATA / f"{name}.npz", seed) for name in tuning + set_aside]
+    tasks = bundled + [Task(path, seed) for path in extra]
+    results = {task.name: compare(task) for task in tasks}
+    parts = {"All bundled sets": tuning + set_aside, "Tuned on": tuning, "Set aside": set_aside}
+    by_part = {title: [results[name] for name in names] for title, names in parts.items()}
+
+    output.means(by_part)
+    output.leads(by_part)
+    output.by_set(results)
+    methods = {OURS: Method()} | (PAPERS if papers else {})
+    output.own_sizes({n: [at_own_size(task, m) for task in bundled] for n, m in methods.items()})
+    output.times({task.name: seconds(task) for task in tasks})
+    if figure:
+        output.draw(by_part, figure)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
