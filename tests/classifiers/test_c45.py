@@ -17,6 +17,8 @@ KINDS = {
     "plain": lambda X: X,
     "tied": np.round,
     "close": lambda X: X * 3e-5,  # chains of values, each within 1e-5 of the next
+    "partly close": lambda X: X * np.where(np.arange(X.shape[1]) % 40, 1, 3e-5),
+    "nearly tied": lambda X: X.round(1) + X % 1e-6,
     "offset": lambda X: X + 1e15,  # midpoints round to a neighbour
     "copied": lambda X: X[:, np.arange(X.shape[1]) // 2],
 }
@@ -94,11 +96,12 @@ def test_fitness_equals_fresh_trees_whatever_the_memory(name):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_digests_choose_as_whole_tables_do(kind):
+@pytest.mark.parametrize("n_rows, n_classes", [(50, 5), (255, 2), (330, 20)])
+def test_digests_choose_as_whole_tables_do(kind, n_rows, n_classes):
     """Constant genes make the same subsets sparse, and those never use a digest."""
-    data = invented(2, kind, 50, 256, 5)
+    data = invented(2, kind, n_rows, 256, n_classes)
     wide = training(np.pad(data.X, [(0, 0), (0, 256 * chooser.SPARSE)]), data.y)
-    subsets = random_subsets(256, [0.5, 0.2] * 200)
+    subsets = random_subsets(256, [0.5, 0.2] * (3000 // n_rows))
     widened = np.pad(subsets, [(0, 0), (0, 4 * chooser.SPARSE)])
     scores = c45.fitness(data, C45(), 7).score(subsets)
     assert scores.tolist() == c45.fitness(wide, C45(), 7).score(widened).tolist()

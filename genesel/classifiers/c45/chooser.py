@@ -6,6 +6,7 @@ import numpy as np
 
 from genesel.classifiers.c45.cache import Cache, cache_bytes, find, new_cache
 from genesel.classifiers.c45.digests import (
+    LISTED,
     UNSURE,
     Digests,
     consult,
@@ -15,7 +16,7 @@ from genesel.classifiers.c45.digests import (
     set_shortlist,
 )
 from genesel.classifiers.c45.network import Network, Plan, make_plan, new_network
-from genesel.classifiers.c45.samples import Keys, Samples, aligned, padded
+from genesel.classifiers.c45.samples import EPSILON, Keys, Samples, aligned, padded
 from genesel.classifiers.c45.sketches import Sketcher, new_sketcher, sketch
 from genesel.classifiers.c45.splits import (
     NO_GENE,
@@ -123,7 +124,8 @@ def decide(
         fill(table, keys, width, network, plan, chooser.fixed)
         if not sparse:
             set_levels(digests, slot, table.gain, 0.0)
-            set_shortlist(digests, slot, table, genes, 0.0)
+            unlisted = max(_high_ratio(table.ratio, LISTED) - 3 * EPSILON, 0.0)
+            set_shortlist(digests, slot, table, genes, unlisted)
             gene, cut = consult(digests, slot, subset)
         if gene == UNSURE:
             i = choose(table, chooser.whole if sparse else subset)
@@ -152,12 +154,7 @@ def _promising(ratios: Floats, chained: Ints, genes: Ints) -> tuple[int, float]:
     They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
     of them where there are more genes, as being unsure then costs more.
     """
-    highest = filled(0.0, 64)
-    for first in range(0, len(ratios), 64):
-        highest = max(highest, load(ratios, first, 64))
-    floor, wanted = greatest(highest), min(12 + len(ratios) // 600, _MOST_PROMISING // 2)
-    while floor > 0 and popcount(to_bits(highest >= floor)) <= wanted:
-        floor = greatest(where(highest >= floor, 0, highest))
+    floor = _high_ratio(ratios, min(12 + len(ratios) // 600, _MOST_PROMISING // 2))
     for gene in chained:
         ratios[gene] = np.inf
     count = 0
@@ -170,3 +167,15 @@ def _promising(ratios: Floats, chained: Ints, genes: Ints) -> tuple[int, float]:
             count += 1
             word &= word - ONE
     return count, floor
+
+
+@inline
+def _high_ratio(ratios: Floats, count: int) -> float:
+    """A ratio that somewhat more than `count` genes reach, or 0. `count` is below 64."""
+    highest = filled(0.0, 64)
+    for first in range(0, len(ratios), 64):
+        highest = max(highest, load(ratios, first, 64))
+    ratio = greatest(highest)
+    while ratio > 0 and popcount(to_bits(highest >= ratio)) <= count:
+        ratio = greatest(where(highest >= ratio, 0, highest))
+    return ratio

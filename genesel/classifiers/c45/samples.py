@@ -48,7 +48,7 @@ def prepare(data: Training) -> Samples:
     ranks = np.zeros((n_genes, padded(n_rows)), np.uint16)
     keys = aligned((n_rows, padded(n_genes)), np.uint32)
     keys[:, n_genes:] = 1  # rank 0 and reach 1: a gene without a cut
-    rank_bits = max(8, n_rows.bit_length())
+    rank_bits = max(8, n_rows.bit_length())  # fewer would only refine the fixed point past float64
     chained = np.zeros(n_genes, np.bool_)
     for first in range(0, n_genes, _GENES_AT_ONCE):
         genes = slice(first, min(first + _GENES_AT_ONCE, n_genes))

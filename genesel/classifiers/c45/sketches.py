@@ -1,7 +1,8 @@
-"""A sketch of a node's table: upper bounds on gains and ratios, at a sixth of the cost.
+"""A sketch of a node's table: upper bounds on gains and ratios, at a fraction of the cost.
 
-It is the method of splits.py in 16 bits: a byte for the value's reach, which tells cuts apart
-unless the gene is chained, and a byte for the change. Every rounding is allowed for.
+It is the method of splits.py with keys of 16 bits, or of 32 for more than 255 samples. Half a key
+is the value's reach, which tells the valid cuts unless the gene is chained. The other half is the
+change, rounded; the bounds allow for that.
 """
 
 from typing import Any, NamedTuple
@@ -10,31 +11,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.classifiers.c45.network import LANES, Network, Plan, home, read, run, write
-from genesel.classifiers.c45.samples import Samples, aligned
+from genesel.classifiers.c45.samples import EPSILON, Samples, aligned
 from genesel.classifiers.c45.splits import FixedPoint, Table
 from genesel.kernels.jit_compact import inline
 from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
 from genesel.training import Ints
 
-_LANES = 4 * LANES
-_MOST_CHAINED = 16
-_BIAS = 128
-_LOG_ERROR = 0.01  # of _log2, with room for float32's roundings and for EPSILON
+_LINE = 64  # bytes of reaches that fill a slot
+_LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
+_CHAINED_SHARE = 1 / 32  # each chained gene is worked out exactly, so more would not pay
 
 
 class Sketcher(NamedTuple):
-    reaches: NDArray[np.uint8]  # rows by genes; no rows if the samples cannot be sketched
-    changes: Ints  # for each entry of the network, with the bias
+    reaches: NDArray[np.unsignedinteger]  # rows by genes; no rows if too many genes are chained
+    lines: NDArray[np.uint8]  # the same memory
+    changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
     information: Ints  # of the cut that has so many rows on its left, times n
 
 
 def new_sketcher(samples: Samples) -> Sketcher:
     n_rows, width = samples.keys.shape
-    if samples.rank_bits > 8 or len(samples.chained) > _MOST_CHAINED:
+    half, key = (np.uint8, np.uint16) if n_rows < 256 else (np.uint16, np.uint32)
+    if len(samples.chained) > _CHAINED_SHARE * width:
         n_rows = 0
-    reaches = aligned((n_rows, width), np.uint8)
-    reaches[:] = samples.keys[:n_rows]
-    return Sketcher(reaches, *np.empty((2, n_rows), np.int64))
+    reaches = aligned((n_rows, width), half)
+    np.bitwise_and(samples.keys[:n_rows], 2**samples.rank_bits - 1, out=reaches, casting="unsafe")
+    return Sketcher(
+        reaches, reaches.view(np.uint8), np.empty(n_rows, key), np.empty(n_rows, np.int64)
+    )
 
 
 @inline
@@ -42,19 +46,23 @@ def sketch(
     table: Table, sketcher: Sketcher, network: Network, plan: Plan, fixed: FixedPoint
 ) -> float:
     """Put the bounds in the table, and give the most by which a gain may be too high."""
-    reaches, slots = sketcher.reaches, network.slots
-    unit, error = _round(sketcher, network, plan.n, fixed)
-    for gene in range(0, reaches.shape[1], _LANES):
+    reaches, slots, key = sketcher.reaches, network.slots, sketcher.changes.dtype.type
+    half_bits = np.iinfo(reaches.dtype).bits
+    genes_at_once = 8 * _LINE // half_bits
+    bias = 1 << half_bits - 1
+    unit, error = _round(sketcher, network, plan.n, fixed, bias)
+    for gene in range(0, reaches.shape[1], genes_at_once):
         for i in range(plan.n):
             at = network.rows[i] * reaches.shape[1] + gene
-            prefetch(reaches, at + 2 * _LANES)
-            write(slots, home(i), convert(load(reaches, at, _LANES), np.uint16) << 8)
-        run(slots, network.steps, 0, plan.class_steps, np.uint16)
+            prefetch(reaches, at + 2 * genes_at_once)
+            reach = view(load(sketcher.lines, at * (half_bits // 8), _LINE), reaches.dtype.type)
+            write(slots, home(i), convert(reach, key) << half_bits)
+        run(slots, network.steps, 0, plan.class_steps, key)
         for i in range(plan.n):
             place = network.by_class[i]
-            write(slots, place, read(slots, place, np.uint16) | sketcher.changes[i])
-        run(slots, network.steps, plan.class_steps, plan.all_steps, np.uint16)
-        gain, information, n_cuts = _scan(sketcher, network, plan, error)
+            write(slots, place, read(slots, place, key) | sketcher.changes[i])
+        run(slots, network.steps, plan.class_steps, plan.all_steps, key)
+        gain, information, n_cuts = _scan(sketcher, network, plan, bias, error)
 
         price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit
         net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
@@ -64,38 +72,44 @@ def sketch(
 
 
 @inline
-def _round(sketcher: Sketcher, network: Network, n: int, fixed: FixedPoint) -> tuple[float, int]:
+def _round(
+    sketcher: Sketcher, network: Network, n: int, fixed: FixedPoint, bias: int
+) -> tuple[float, int]:
     """Set the changes. Give the unit that stands for 1.0, and the most that a sum is off."""
     f, largest, n_rounded = fixed.f, 2, 0
     for i in range(n):
         largest = max(largest, network.class_stops[i] - i)
         n_rounded += network.class_stops[i] - i == 2  # once for each class of several rows
-    scale = (_BIAS - 2) / (f[largest] - f[largest - 1])
+    scale = (bias - 2) / (f[largest] - f[largest - 1])
     so_far = 0
     for i in range(n):
         # Rounding a class's running sum, and not each change, keeps it within half a unit.
         done, to_do = i + 1 - network.class_starts[i], network.class_stops[i] - i - 1
         running = round((f[done] + f[to_do] - f[done + to_do]) * scale)
-        sketcher.changes[i], so_far = running - so_far + _BIAS, running
+        sketcher.changes[i], so_far = running - so_far + bias, running
         sketcher.information[i] = int((f[n] - f[i] - f[n - i]) * scale)
-    return scale * fixed.unit, (n_rounded + 3) // 2
+    unit = scale * fixed.unit
+    return unit, (n_rounded + 3) // 2 + int(2 * EPSILON * n * unit)
 
 
 @inline
-def _scan(sketcher: Sketcher, network: Network, plan: Plan, error: int) -> tuple[Any, Any, Any]:
+def _scan(
+    sketcher: Sketcher, network: Network, plan: Plan, bias: int, error: int
+) -> tuple[Any, Any, Any]:
     """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
-    slots, line, doubt = network.slots, network.line, 2 * error
-    changes = n_cuts = best = filled(np.uint16(0), _LANES)
-    least_information = filled(np.uint16(2**15), _LANES)
+    slots, line, kind = network.slots, network.line, sketcher.changes.dtype.type
+    change_mask, doubt = 2 * bias - 1, 2 * error
+    changes = n_cuts = best = view(filled(0, LANES), kind)
+    least_information = view(filled(-1, LANES), kind)
     for i in range(plan.least - 1):
-        changes = changes + (read(slots, line[i], np.uint16) & 255)
-    key = read(slots, line[plan.least - 1], np.uint16)
+        changes = changes + (read(slots, line[i], kind) & change_mask)
+    key = read(slots, line[plan.least - 1], kind)
     for left in range(plan.least, plan.n - plan.least + 1):
-        next_key = read(slots, line[left], np.uint16)
-        changes = changes + (key & 255)
+        next_key = read(slots, line[left], kind)
+        changes = changes + (key & change_mask)
         information = sketcher.information[left]
-        valid = next_key > key | 255
-        gain = changes + (information - left * _BIAS + error)
+        valid = next_key > key | change_mask
+        gain = changes + (information - left * bias + error)
         near, ahead = valid & (gain + doubt >= best), valid & (gain > best + doubt)
         least_information = where(near, min(least_information, information), least_information)
         least_information = where(ahead, information, least_information)
