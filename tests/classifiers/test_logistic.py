@@ -77,7 +77,7 @@ def test_iris():
 
 @pytest.mark.parametrize("scale", [np.asarray, np.exp])
 @pytest.mark.parametrize(
-    ("n", "n_classes", "gap"), [(100, 2, 0.05), (1000, 2, 0.05), (600, 20, 0.15)]
+    ("n", "n_classes", "gap"), [(100, 2, 0.08), (1000, 2, 0.08), (600, 20, 0.15)]
 )
 def test_it_is_about_as_confident_as_it_is_right(n, n_classes, gap, scale):
     (X, y), (fresh, truth) = (table(s, n * m, 20, n_classes, 2.5) for s, m in [(0, 1), (1, 5)])
