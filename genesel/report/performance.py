@@ -8,13 +8,15 @@ from scipy.special import betaincinv
 
 from genesel.training import Floats, Ints
 
-# benchmarks/interval_coverage.py measures the coverage that these two give.
+# benchmarks/interval_coverage.py measures the coverage that these constants give.
 # Cross-validation's errors are correlated, and the final model has its own luck with the genes, so
 # a sample counts as less than one binomial trial.
 TRIALS_PER_SAMPLE = 0.5
 # The final model learns from more samples than a fold's does. The upper limit allows for its errors
 # falling in proportion, as from four fifths of the samples to all.
 ERRORS_KEPT = 0.8
+# With few groups a class they fall faster: at this many, to half of that.
+SMALL_CLASS = 6
 
 
 @dataclass(frozen=True)
@@ -96,4 +98,6 @@ def _share_correct(held: HeldOut, weights: Floats) -> Interval:
     right, wrong = share * trials, (1 - share) * trials
     low = betaincinv(right, wrong + 1, 0.025) if right > 0 else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong > 0 else 1
-    return Interval(share, float(low), float(1 - ERRORS_KEPT * (1 - high)))
+    groups_per_class = len(np.unique(held.groups)) / len(np.unique(held.y))
+    errors_kept = ERRORS_KEPT / (1 + (SMALL_CLASS / groups_per_class) ** 2)
+    return Interval(share, float(low), float(1 - errors_kept * (1 - high)))

@@ -69,7 +69,9 @@ def test_perfect_and_hopeless_predictions_leave_room_for_doubt():
     limit = 0.025 ** (1 / (40 * performance.TRIALS_PER_SAMPLE))
     assert_allclose(performance.accuracy(HeldOut(y, np.eye(2)[y], samples, samples)), [1, limit, 1])
     hopeless = HeldOut(y, np.eye(2)[1 - y], samples, samples)
-    assert_allclose(performance.accuracy(hopeless), [0, 0, 1 - performance.ERRORS_KEPT * limit])
+    estimate, low, high = performance.accuracy(hopeless)
+    assert estimate == low == 0
+    assert 1 - limit < high < 0.5
 
 
 def test_a_class_that_was_never_held_out_has_no_figures():
