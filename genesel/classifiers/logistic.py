@@ -8,6 +8,7 @@ import numpy as np
 from genesel.balance import balanced_weights
 from genesel.classifiers.softmax import ridge_softmax
 from genesel.kernels.jit import kernel
+from genesel.ordering import sorted_keys
 from genesel.settings.classifiers import Logistic
 from genesel.training import Floats, Ints, Training
 
@@ -59,7 +60,8 @@ def _transform(X: Floats, y: Ints, shares: Floats) -> tuple[Floats, Floats, Floa
     Scores are centred, and vary by about 1 within classes, so the ridge spares the clean genes.
     """
     genes = np.array(X.T, order="C")
-    knots = _quantiles(genes, genes.argsort(), shares, KNOT_SHARES)
+    keys, mask = sorted_keys(genes)
+    knots = _quantiles(genes, keys & mask, shares, KNOT_SHARES)
     heights = _heights(knots)
     scores = _scores(genes, knots, heights)
     n_classes = y.max() + 1

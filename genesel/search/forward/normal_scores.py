@@ -5,6 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from genesel.kernels.jit import kernel
+from genesel.ordering import sorted_keys
 from genesel.training import Floats, Ints
 
 STEPS = 4095  # odd, so that the median is the middle of a step
@@ -16,29 +17,29 @@ def normal_scores(X: Floats, weights: Floats) -> Floats:
 
     Ties share a score. A sample without weight is placed among the others, and does not move them.
     """
-    genes = np.array(X.T, order="C")
-    scores = np.empty_like(genes)
-    _fill(scores, genes, genes.argsort(), weights / weights.sum(), _QUANTILES)
+    keys, mask = sorted_keys(np.array(X.T, order="C"))
+    scores = np.empty(keys.shape)
+    _fill(scores, keys, mask, weights / weights.sum(), _QUANTILES)
     return scores
 
 
 @kernel
-def _fill(scores: Floats, genes: Floats, order: Ints, shares: Floats, quantiles: Floats) -> None:
+def _fill(scores: Floats, all_keys: Ints, mask: int, shares: Floats, quantiles: Floats) -> None:
     n = len(shares)
     margin = 0.5 / n
-    for gene in range(len(genes)):
-        values, rows, out = genes[gene], order[gene], scores[gene]
+    for gene in range(len(scores)):
+        keys, out = all_keys[gene], scores[gene]
         below = mean = square = 0.0
         start = 0
         while start < n:
-            tied = shares[rows[start]]
+            tied = shares[keys[start] & mask]
             stop = start + 1
-            while stop < n and values[rows[stop]] == values[rows[start]]:
-                tied += shares[rows[stop]]
+            while stop < n and keys[stop] | mask == keys[start] | mask:
+                tied += shares[keys[stop] & mask]
                 stop += 1
             score = quantiles[int(min(max(below + tied / 2, margin), 1 - margin) * STEPS)]
             for position in range(start, stop):
-                out[rows[position]] = score
+                out[keys[position] & mask] = score
             below += tied
             mean += tied * score
             square += tied * score * score
