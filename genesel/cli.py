@@ -1,5 +1,6 @@
 """The command line: the only place that prints or exits. Slow imports wait for their command."""
 
+import io
 import logging
 import multiprocessing
 import os
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from genesel.experiment.plan import Plan
 
 _MOST_PRINTED_ROWS = 100
+_MOST_PRINTED_FAILURES = 5
 _RESUME = "Finished tasks are kept: the same command goes on from here."
 
 
@@ -80,6 +82,8 @@ def main() -> None:
     # Tasks are the parallel unit. Set before NumPy loads, so that BLAS starts no threads.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a gene's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("genesel")
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
@@ -201,6 +205,9 @@ def select(
 @click.argument("model", type=click.Path(path_type=Path))
 @click.argument("data")
 @_reading_options
+@click.option(
+    "--green", metavar="FILE", help="The green table of two-colour arrays; DATA is the red."
+)
 def predict(model: Path, data: str, **reading: Any) -> None:
     """Classify the samples in DATA with the model.json that `select` wrote."""
     from genesel.predicting import predict_file
@@ -321,8 +328,10 @@ def _execute(
         click.echo(report.headline)
         _print_table(report.main_table)
         _say(f"Results are in {outcome.folder}; open {outcome.folder / 'report.html'}.")
-    for failure in outcome.failures:
+    for failure in outcome.failures[:_MOST_PRINTED_FAILURES]:
         _say(f"Error: a cell failed: {failure}")
+    if outcome.failures:
+        _say(f"{len(outcome.failures)} of {len(plan.cells)} cells failed. {_RESUME}")
     return 0 if not outcome.failures else 2 if outcome.bad_input else 1
 
 

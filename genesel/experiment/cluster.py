@@ -41,8 +41,9 @@ def on_cluster(address: str, values: dict[str, Any]) -> Iterator[Any]:
                 key: client.submit(np.asarray, table, key=f"data-{key}")
                 for key, table in values.items()
             }
-        with joblib.parallel_config("dask", client=client, wait_for_workers_timeout=0):
-            # joblib would run a single job here instead, so it is told of two at least.
+        with joblib.parallel_config("dask", client=client):
+            # Left to count the workers, joblib would take a lone one as a reason to work here.
+            joblib.parallel.get_active_backend()[0].effective_n_jobs = lambda n_jobs: n_jobs
             parallel = joblib.Parallel(
                 2, batch_size=1, pre_dispatch=_BATCHES_IN_FLIGHT, return_as="generator_unordered"
             )

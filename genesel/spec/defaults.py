@@ -74,10 +74,15 @@ def _drop_foreign_keys(
         section.pop(key, None)
 
 
+def names_a_file(text: str) -> bool:
+    """As FILE, or as a label file's FILE:COLUMN."""
+    return any(map(os.path.isfile, (text, text.rpartition(":")[0])))
+
+
 def _resolve_paths(dataset: dict[str, Any], tree: Node) -> None:
     """A name that is no file may be a catalogue's or a column's, so it stays."""
     for key in ("path", "green", "labels"):
         if isinstance(dataset.get(key), str):
             path = tree.value[key].folder / Path(dataset[key]).expanduser()
-            if os.path.isfile(path) or (key != "labels" and path.suffix):  # noqa: PTH113
+            if names_a_file(str(path)) or (key != "labels" and path.suffix):
                 dataset[key] = str(path)

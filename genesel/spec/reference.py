@@ -53,6 +53,9 @@ def _as_written(key: str, field: dict[str, Any]) -> dict[str, Any]:
         names = [name for tag in tags for name in get_args(tag)]
         bare = {"enum": names + ["none"] * (key == "preprocess")} if names else {"type": "string"}
         forms.append(bare)
+        # With several methods on an axis, the other keys may be those of any of them.
+        several = {BARE_KEYS[key]: {"type": "array", "items": bare}}
+        forms.append({"type": "object", "properties": several, "required": list(several)})
         if key == "preprocess":
             forms.append({"type": "array", "items": {"anyOf": [bare, {"type": "object"}]}})
     return notes | {"anyOf": [*forms, {"type": "array", "items": {"anyOf": forms}}]}

@@ -1,6 +1,5 @@
 """The spec that `genesel select` runs."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import yaml
 
 from genesel.spec import Spec, load_spec
+from genesel.spec.defaults import names_a_file
 
 _ESTIMATOR = {"method": "kfold", "folds": 5, "repeats": 3}
 
@@ -39,7 +39,7 @@ def panel_spec(
     cell = spec.cells[0].settings.model_dump(exclude_none=True)
     for key in ("path", "labels", "green"):
         value = cell["dataset"].get(key, "")
-        if os.path.isfile(value) or os.path.isfile(value.rpartition(":")[0]):  # noqa: PTH113
+        if names_a_file(value):
             cell["dataset"][key] = str(Path(value).absolute())
     saved = spec.outputs.model_dump(exclude_defaults=True) | cell
     return spec, yaml.safe_dump(saved, sort_keys=False, allow_unicode=True).encode()

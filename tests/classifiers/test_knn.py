@@ -52,14 +52,17 @@ def test_fitness_equals_its_twin(kind, k):
         np.testing.assert_allclose(scores, expected, atol=1e-6, rtol=0)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_small_genes_still_count_beside_genes_1e4_times_larger(seed):
-    rng = np.random.default_rng(seed)
-    X, y = rng.normal(size=(40, 100)) * np.repeat([1, 1e4], 50), rng.integers(0, 3, 40)
-    subsets = [rng.choice(limit, 10, replace=False) for limit in (50, 50, 50, 55, 100)]
-    scores = knn.fitness(training(X, y), Knn(), 0).score(np.array([pack(s, 100) for s in subsets]))
-    expected = [naive_score(X[:, s], y, np.arange(40), 3) for s in subsets]
-    np.testing.assert_allclose(scores, expected, atol=1e-4, rtol=0)
+@pytest.mark.parametrize("k", [1, 3, 4])
+@pytest.mark.parametrize("ratio", [1e4, 1e6, 1e13])
+def test_small_genes_still_count_beside_far_larger_ones(ratio, k):
+    rng = np.random.default_rng(k)
+    X, y = rng.normal(size=(40, 100)) * np.repeat([1, ratio], 50), rng.integers(0, 3, 40)
+    subsets = [rng.choice(limit, 10, replace=False) for limit in (50, 50, 55, 100) * 15]
+    scores = knn.fitness(training(X, y), Knn(k=k), 0).score(
+        np.array([pack(s, 100) for s in subsets])
+    )
+    expected = [naive_score(X[:, s], y, np.arange(40), k) for s in subsets]
+    np.testing.assert_allclose(scores, expected, atol=1e-4 if ratio == 1e4 else 0.01, rtol=0)
 
 
 def test_a_score_does_not_drift_over_10000_changes():

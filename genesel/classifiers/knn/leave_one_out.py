@@ -1,11 +1,8 @@
 """The leave-one-out fitness, which updates distances as genes come and go.
 
-Values sit on an integer grid, so an update is exact and a score never depends on the path to it.
-A pair's key is its squared distance with the neighbour's row in the low bits: the smallest keys
-are the nearest neighbours, ties going to the earlier row. The key matrices of recent subsets are
-kept, and a new subset starts from the one that differs by the fewest genes.
-
-A matrix is stored in strips of WIDTH samples, a strip holding one set of lanes per neighbour.
+Values sit on an integer grid, so a score never depends on the path to it. The distances of recent
+subsets are kept in slots, and a new subset starts from the one that differs by the fewest genes.
+Where the grid's rounding could have changed a vote, the real values decide.
 """
 
 import math
@@ -15,38 +12,29 @@ import numpy as np
 from numba import types
 from numba.extending import overload_method
 
-from genesel.classifiers.knn.neighbours import vote
+from genesel.classifiers.knn.grid import to_grid
+from genesel.classifiers.knn.neighbours import vote, vote_of_nearest
+from genesel.classifiers.knn.strips import BARRED, DEPTH, clear, closest_call, scan, scan_on, update
 from genesel.kernels.jit import inline, kernel
-from genesel.kernels.lanes import (
-    WIDTH,
-    if_equal,
-    load,
-    maximum,
-    minimum,
-    prefetch,
-    splat,
-    splat_at,
-    squared_difference,
-    store,
-)
-from genesel.kernels.subsets import ONE, Bits, lowest, popcount
+from genesel.kernels.lanes import WIDTH, splat, store
+from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
 from genesel.settings.classifiers import Knn
 from genesel.training import Floats, Ints, Training
 
-_BARRED = 1 << 61  # in the key of a pair from one group; above every distance
 _MOST_SLOTS = 64
 _SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
 
 
 class LeaveOneOut(NamedTuple):
-    grid: Ints  # genes by samples, padded with copies of the last sample
-    y: Ints  # padded likewise
-    groups: Ints
-    n: int
+    X: Floats
     n_classes: int
     k: int
     bonus: float
     row_bits: int
+    grid: Ints
+    rounding: float  # the most that a difference on the grid is off
+    y: Ints  # padded to whole strips
+    groups: Ints  # likewise
     keys: Ints  # a matrix per slot, flat
     held: Bits  # words by slots: each slot's subset
     written: Ints  # how many times a slot has been filled, in all
@@ -63,87 +51,64 @@ def _score_in_kernels(self: Any, subsets: Any) -> Any:
 def fitness(data: Training, settings: Knn, seed: int) -> LeaveOneOut:
     n = len(data.y)
     row_bits = (n.bit_length() + 1) // 2 * 2
-    grid, y, groups, keys, held = _allocate(data.X, data.y, data.groups, row_bits)
-    k = min(settings.k, n)
-    written = np.zeros(1, np.int64)
+    arrays = _allocate(data.X, data.y, data.groups, row_bits)
     return LeaveOneOut(
-        grid, y, groups, n, data.n_classes, k, settings.bonus, row_bits, keys, held, written
+        data.X, data.n_classes, min(settings.k, n), settings.bonus, row_bits, *arrays
     )
 
 
 @kernel
-def _allocate(
-    X: Floats, y: Ints, groups: Ints, row_bits: int
-) -> tuple[Ints, Ints, Ints, Ints, Bits]:
+def _allocate(X: Floats, y: Ints, groups: Ints, row_bits: int) -> tuple:
     n, n_genes = X.shape
     padded = -(-n // WIDTH) * WIDTH
-    low, high = np.empty(n_genes), np.empty(n_genes)
-    for gene in range(n_genes):
-        low[gene] = high[gene] = X[0, gene]
-    for row in range(n):
-        for gene in range(n_genes):
-            low[gene] = min(low[gene], X[row, gene])
-            high[gene] = max(high[gene], X[row, gene])
-    diameter = 0.0
-    for gene in range(n_genes):
-        diameter = math.hypot(diameter, high[gene] - low[gene])
-    scale = _grid_scale(diameter, row_bits)
-
-    grid = np.empty((n_genes, padded), np.int64)
+    grid, rounding = to_grid(X, padded, row_bits // 2)
     padded_y, padded_groups = np.empty(padded, np.int64), np.empty(padded, np.int64)
     for column in range(padded):
-        row = min(column, n - 1)
-        padded_y[column], padded_groups[column] = y[row], groups[row]
-        for gene in range(n_genes):
-            grid[gene, column] = int((X[row, gene] - low[gene]) * scale + 0.5) << row_bits // 2
-
+        padded_y[column], padded_groups[column] = y[min(column, n - 1)], groups[min(column, n - 1)]
     n_slots = max(1, min(_MOST_SLOTS, _SLOT_BYTES // (8 * n * padded)))
     keys = np.empty(n_slots * n * padded + WIDTH, np.int64)
     to_cache_line = -np.int64(keys.ctypes.data) // 8 % WIDTH
-    held = np.empty((-(-n_genes // 64), n_slots), np.uint64)
-    return grid, padded_y, padded_groups, keys[to_cache_line:], held
-
-
-@inline
-def _grid_scale(diameter: float, row_bits: int) -> float:
-    """Grid steps per unit: as many as fit, of a kind that holds short decimals exactly."""
-    if diameter == 0:
-        return 1.0
-    most = 2.0 ** (30 - row_bits // 2) / diameter
-    scale = 10.0 ** math.floor(math.log10(most))
-    while 2 * scale <= most:
-        scale *= 2
-    return scale
+    held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
+    written[0] = 0
+    return grid, rounding, padded_y, padded_groups, keys[to_cache_line:], held, written
 
 
 @kernel
 def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
-    grid, y, groups, n, n_classes, k, bonus, row_bits, keys, held, written = state
-    n_slots, padded = held.shape[1], len(y)
-    scores = np.empty(len(subsets))
-    work = np.empty(len(grid) + n_slots + (k + 4) * WIDTH + k + n_classes, np.int64)
+    X, n_classes, k, bonus, row_bits, grid, rounding, y, groups, keys, held, written = state
+    n, n_slots, padded, row_mask = len(X), held.shape[1], len(y), (1 << row_bits) - 1
+    scores, distances = np.empty(len(subsets)), np.empty(n)
+    work = np.empty(len(grid) + n_slots + k + n_classes + (k + DEPTH + 2) * WIDTH, np.int64)
     changes, work = work[: len(grid)], work[len(grid) :]
     differences, work = work[:n_slots], work[n_slots:]
-    classes, votes, nearest = work[:k], work[k : k + n_classes], work[k + n_classes :]
+    classes, votes, work = work[:k], work[k : k + n_classes], work[k + n_classes :]
+    margins, nearest = work[:WIDTH], work[WIDTH:]
     for row in range(len(subsets)):
         source = _closest_slot(subsets, row, held, min(written[0], n_slots), differences)
         target = written[0] % n_slots
         written[0] += 1
         n_added, n_removed = _hold(subsets, row, held, source, target, changes, padded)
+        error = rounding * math.sqrt(size(subsets[row]))  # the most that a distance is off
+        widest_slack = _slack(error, BARRED) if error else -1
         correct = 0
-        extremes = splat(_BARRED), splat(0)
+        extremes = splat(BARRED), splat(0)
         for first in range(0, n, WIDTH):
-            strip = (target * padded + first) * n
-            origin = (source * padded + first) * n
+            origin, strip = (source * padded + first) * n, (target * padded + first) * n
             if source < 0:
-                _clear(keys, strip, groups, first, n)
+                clear(keys, strip, groups, first, n)
                 origin = strip
-            _update(keys, origin, strip, grid, first, n, changes, n_added, n_removed)
-            extremes = _scan(keys, origin, strip, y, first, n, nearest, extremes)
-            for found in range(3, k, 3):
-                _scan_on(keys, strip, n, nearest, found)
+            update(keys, origin, strip, grid, first, n, changes, n_added, n_removed)
+            extremes = scan(keys, origin, strip, y, first, n, nearest, extremes)
+            for found in range(DEPTH, k + 1, DEPTH):
+                scan_on(keys, strip, n, nearest, found)
+            closest_call(nearest, k, margins)
             for lane in range(min(WIDTH, n - first)):
-                winner = _winner(nearest, lane, k, y, (1 << row_bits) - 1, classes, votes)
+                close = margins[lane] <= widest_slack
+                if close and _in_doubt(keys, strip, n, nearest, lane, k, y, row_mask, error):
+                    _real_distances(X, subsets, row, first + lane, groups, distances)
+                    winner = vote_of_nearest(distances, y, classes, votes)
+                else:
+                    winner = _winner(nearest, lane, k, y, row_mask, classes, votes)
                 correct += winner == y[first + lane]
         scores[row] = correct + bonus * _separation(extremes, row_bits, nearest)
     return scores
@@ -152,15 +117,15 @@ def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
 @inline
 def _closest_slot(subsets: Bits, row: int, held: Bits, n_filled: int, differences: Ints) -> int:
     """The slot whose subset differs least, or -1 if it is less work to start from nothing."""
-    size = 0
+    held_genes = 0
     for slot in range(n_filled):
         differences[slot] = 0
     for i in range(len(held)):
         word = subsets[row, i]
-        size += popcount(word)
+        held_genes += popcount(word)
         for slot in range(n_filled):
             differences[slot] += popcount(word ^ held[i, slot])
-    best = size * (_MOST_SLOTS + 1)
+    best = held_genes * (_MOST_SLOTS + 1)
     for slot in range(n_filled):
         best = min(best, differences[slot] * (_MOST_SLOTS + 1) + slot + 1)
     return best % (_MOST_SLOTS + 1) - 1
@@ -192,114 +157,65 @@ def _hold(
 
 
 @inline
-def _clear(keys: Ints, strip: int, groups: Ints, first: int, n: int) -> None:
-    own = load(groups, first)
-    for row in range(n):
-        key = if_equal(own, splat_at(groups, row), splat(_BARRED + row), splat(row))
-        store(keys, strip + row * WIDTH, key)
-
-
-@inline
-def _update(
-    keys: Ints,
-    origin: int,
-    strip: int,
-    grid: Ints,
-    first: int,
-    n: int,
-    changes: Ints,
-    n_added: int,
-    n_removed: int,
-) -> None:
-    """Write the strip as the origin's keys with the changed genes added or removed."""
-    for start, stop, adding in (
-        (0, n_added, True),
-        (len(changes) - n_removed, len(changes), False),
-    ):
-        while start + 4 <= stop:  # four genes a pass save most of the loads and stores
-            a, b, c, d = changes[start], changes[start + 1], changes[start + 2], changes[start + 3]
-            own_a, own_b = load(grid, a + first), load(grid, b + first)
-            own_c, own_d = load(grid, c + first), load(grid, d + first)
-            for row in range(n):
-                change = (
-                    squared_difference(own_a, splat_at(grid, a + row))
-                    + squared_difference(own_b, splat_at(grid, b + row))
-                    + squared_difference(own_c, splat_at(grid, c + row))
-                    + squared_difference(own_d, splat_at(grid, d + row))
-                )
-                key = load(keys, origin + row * WIDTH)
-                store(keys, strip + row * WIDTH, key + change if adding else key - change)
-            origin, start = strip, start + 4
-        for i in range(start, stop):
-            gene = changes[i]
-            own = load(grid, gene + first)
-            for row in range(n):
-                change = squared_difference(own, splat_at(grid, gene + row))
-                key = load(keys, origin + row * WIDTH)
-                store(keys, strip + row * WIDTH, key + change if adding else key - change)
-            origin = strip
-    if origin != strip:
-        for row in range(n):
-            store(keys, strip + row * WIDTH, load(keys, origin + row * WIDTH))
-
-
-@inline
-def _three_least(least: Any, key: Any) -> Any:
-    first, second, third = least
-    return (
-        minimum(first, key),
-        minimum(second, maximum(first, key)),
-        minimum(third, maximum(second, key)),
-    )
-
-
-@inline
-def _scan(
-    keys: Ints, origin: int, strip: int, y: Ints, first: int, n: int, nearest: Ints, extremes: Any
-) -> Any:
-    """Find each sample's three least keys, and update the extreme distances."""
-    least = (splat(_BARRED), splat(_BARRED), splat(_BARRED))
-    gap, diameter = extremes
-    own = load(y, first)
-    for row in range(n):
-        prefetch(keys, origin + (n + row) * WIDTH)
-        prefetch(keys, strip + (n + row) * WIDTH)
-        key = load(keys, strip + row * WIDTH)
-        least = _three_least(least, key)
-        if row >= first:  # the matrix is symmetric
-            gap = if_equal(own, splat_at(y, row), gap, minimum(gap, key))
-            diameter = maximum(diameter, key & splat(_BARRED - 1))
-    for i in range(3):
-        store(nearest, i * WIDTH, least[i])
-    return gap, diameter
-
-
-@inline
-def _scan_on(keys: Ints, strip: int, n: int, nearest: Ints, found: int) -> None:
-    """Find the three least keys above those found."""
-    barred = splat(_BARRED)
-    least = (barred, barred, barred)
-    last = load(nearest, (found - 1) * WIDTH)
-    for row in range(n):
-        key = load(keys, strip + row * WIDTH)
-        least = _three_least(least, if_equal(minimum(key, last), key, barred, key))
-    for i in range(3):
-        store(nearest, (found + i) * WIDTH, least[i])
-
-
-@inline
 def _winner(
     nearest: Ints, lane: int, k: int, y: Ints, row_mask: int, classes: Ints, votes: Ints
 ) -> int:
-    if k == 3 and nearest[2 * WIDTH + lane] < _BARRED:
+    if k == 3 and nearest[2 * WIDTH + lane] < BARRED:
         first = y[nearest[lane] & row_mask]
         second = y[nearest[WIDTH + lane] & row_mask]
         return second if second == y[nearest[2 * WIDTH + lane] & row_mask] else first
     n_voters = 0
-    while n_voters < k and nearest[n_voters * WIDTH + lane] < _BARRED:
+    while n_voters < k and nearest[n_voters * WIDTH + lane] < BARRED:
         classes[n_voters] = y[nearest[n_voters * WIDTH + lane] & row_mask]
         n_voters += 1
     return vote(classes, n_voters, votes)
+
+
+@inline
+def _slack(error: float, key: int) -> int:
+    """Keys of about this size that are further apart than this are in their true order."""
+    return int(4 * error * (math.sqrt(key) + 2 * error))
+
+
+@inline
+def _in_doubt(
+    keys: Ints,
+    strip: int,
+    n: int,
+    nearest: Ints,
+    lane: int,
+    k: int,
+    y: Ints,
+    row_mask: int,
+    error: float,
+) -> bool:
+    """Whether rounding may have swapped a voter with a neighbour of another class."""
+    last = nearest[(k - 1) * WIDTH + lane]
+    slack = _slack(error, last)
+    doubt = last >= BARRED
+    for i in range(k - 1):
+        key, following = nearest[i * WIDTH + lane], nearest[(i + 1) * WIDTH + lane]
+        doubt |= (following - key <= slack) & (y[key & row_mask] != y[following & row_mask])
+    if nearest[k * WIDTH + lane] - last <= slack:
+        own = y[last & row_mask]
+        for row in range(n):
+            doubt |= (abs(keys[strip + row * WIDTH + lane] - last) <= slack) & (y[row] != own)
+    return doubt
+
+
+@inline
+def _real_distances(
+    X: Floats, subsets: Bits, row: int, sample: int, groups: Ints, distances: Floats
+) -> None:
+    for other in range(len(X)):
+        distances[other] = np.inf if groups[other] == groups[sample] else 0.0
+    for i in range(subsets.shape[1]):
+        word = subsets[row, i]
+        while word:
+            gene = 64 * i + lowest(word)
+            for other in range(len(X)):
+                distances[other] += (X[other, gene] - X[sample, gene]) ** 2
+            word &= word - ONE
 
 
 @inline
@@ -307,10 +223,10 @@ def _separation(extremes: Any, row_bits: int, scratch: Ints) -> float:
     """The smallest distance between classes over the largest distance of all."""
     store(scratch, 0, extremes[0])
     store(scratch, WIDTH, extremes[1])
-    least, greatest = _BARRED, 0
+    least, greatest = BARRED, 0
     for lane in range(WIDTH):
         least = min(least, scratch[lane])
         greatest = max(greatest, scratch[WIDTH + lane])
-    if least == _BARRED or greatest >> row_bits == 0:
+    if least == BARRED or greatest >> row_bits == 0:
         return 0.0
     return math.sqrt((least >> row_bits) / (greatest >> row_bits))

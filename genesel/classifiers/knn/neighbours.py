@@ -40,6 +40,22 @@ def vote(classes: Ints, n_voters: int, votes: Ints) -> int:
     return winner
 
 
+@inline
+def vote_of_nearest(distances: Floats, y: Ints, classes: Ints, votes: Ints) -> int:
+    """The vote of as many rows as `classes` has room for. An infinite distance bars a row."""
+    n_voters = 0
+    while n_voters < len(classes):
+        nearest, least = -1, np.inf
+        for row in range(len(distances)):
+            if distances[row] < least:
+                nearest, least = row, distances[row]
+        if nearest < 0:
+            break
+        classes[n_voters], distances[nearest] = y[nearest], np.inf
+        n_voters += 1
+    return vote(classes, n_voters, votes)
+
+
 @kernel
 def _vote_shares(by_gene: Floats, y: Ints, n_classes: int, k: int, X: Floats) -> Floats:
     shares = np.empty((len(X), n_classes))
@@ -53,14 +69,7 @@ def _vote_shares(by_gene: Floats, y: Ints, n_classes: int, k: int, X: Floats) ->
             value = X[sample, gene]
             for row in range(len(y)):
                 distances[row] += (by_gene[gene, row] - value) ** 2
-        for i in range(k):
-            nearest, least = 0, np.inf
-            for row in range(len(y)):
-                if distances[row] < least:
-                    nearest, least = row, distances[row]
-            classes[i] = y[nearest]
-            distances[nearest] = np.inf
-        winner = vote(classes, k, votes)
+        winner = vote_of_nearest(distances, y, classes, votes)
         for c in range(n_classes):
             shares[sample, c] = (votes[c] + _TIE_WEIGHT * (c == winner)) / (k + _TIE_WEIGHT)
     return shares

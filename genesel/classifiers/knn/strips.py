@@ -1,0 +1,132 @@
+"""The matrix of all pairs' keys, in strips of WIDTH samples with a set of lanes per neighbour.
+
+A key is a squared distance on the grid with the neighbour's row in the low bits. The least keys
+are thus the nearest neighbours, and a tie goes to the earlier row.
+"""
+
+from typing import Any
+
+from genesel.kernels.jit import inline
+from genesel.kernels.lanes import (
+    WIDTH,
+    if_equal,
+    load,
+    maximum,
+    minimum,
+    prefetch,
+    splat,
+    splat_at,
+    squared_difference,
+    store,
+)
+from genesel.training import Ints
+
+BARRED = 1 << 61  # in the key of a pair from one group; above every distance
+DEPTH = 4  # neighbours that one scan finds
+
+
+@inline
+def clear(keys: Ints, strip: int, groups: Ints, first: int, n: int) -> None:
+    own = load(groups, first)
+    for row in range(n):
+        key = if_equal(own, splat_at(groups, row), splat(BARRED + row), splat(row))
+        store(keys, strip + row * WIDTH, key)
+
+
+@inline
+def update(
+    keys: Ints,
+    origin: int,
+    strip: int,
+    grid: Ints,
+    first: int,
+    n: int,
+    changes: Ints,
+    n_added: int,
+    n_removed: int,
+) -> None:
+    """Write the strip as the origin's keys with the changed genes added or removed."""
+    for start, stop, adding in (
+        (0, n_added, True),
+        (len(changes) - n_removed, len(changes), False),
+    ):
+        while start + 4 <= stop:  # four genes a pass save most of the loads and stores
+            a, b, c, d = changes[start], changes[start + 1], changes[start + 2], changes[start + 3]
+            own_a, own_b = load(grid, a + first), load(grid, b + first)
+            own_c, own_d = load(grid, c + first), load(grid, d + first)
+            for row in range(n):
+                change = (
+                    squared_difference(own_a, splat_at(grid, a + row))
+                    + squared_difference(own_b, splat_at(grid, b + row))
+                    + squared_difference(own_c, splat_at(grid, c + row))
+                    + squared_difference(own_d, splat_at(grid, d + row))
+                )
+                key = load(keys, origin + row * WIDTH)
+                store(keys, strip + row * WIDTH, key + change if adding else key - change)
+            origin, start = strip, start + 4
+        for i in range(start, stop):
+            gene = changes[i]
+            own = load(grid, gene + first)
+            for row in range(n):
+                change = squared_difference(own, splat_at(grid, gene + row))
+                key = load(keys, origin + row * WIDTH)
+                store(keys, strip + row * WIDTH, key + change if adding else key - change)
+            origin = strip
+    if origin != strip:
+        for row in range(n):
+            store(keys, strip + row * WIDTH, load(keys, origin + row * WIDTH))
+
+
+@inline
+def scan(
+    keys: Ints, origin: int, strip: int, y: Ints, first: int, n: int, nearest: Ints, extremes: Any
+) -> Any:
+    """Find each sample's least keys. Update the least key between classes, and the greatest."""
+    least = (splat(BARRED), splat(BARRED), splat(BARRED), splat(BARRED))
+    gap, diameter = extremes
+    own = load(y, first)
+    for row in range(n):
+        prefetch(keys, origin + (n + row) * WIDTH)
+        prefetch(keys, strip + (n + row) * WIDTH)
+        key = load(keys, strip + row * WIDTH)
+        least = _with(least, key)
+        if row >= first:  # the matrix is symmetric
+            gap = if_equal(own, splat_at(y, row), gap, minimum(gap, key))
+            diameter = maximum(diameter, key & splat(BARRED - 1))
+    for i in range(DEPTH):
+        store(nearest, i * WIDTH, least[i])
+    return gap, diameter
+
+
+@inline
+def scan_on(keys: Ints, strip: int, n: int, nearest: Ints, found: int) -> None:
+    """Find the least keys above those found."""
+    barred = splat(BARRED)
+    least = (barred, barred, barred, barred)
+    last = load(nearest, (found - 1) * WIDTH)
+    for row in range(n):
+        key = load(keys, strip + row * WIDTH)
+        least = _with(least, if_equal(minimum(key, last), key, barred, key))
+    for i in range(DEPTH):
+        store(nearest, (found + i) * WIDTH, least[i])
+
+
+@inline
+def _with(least: Any, key: Any) -> Any:
+    """Insert a key into the ascending least, with no branch."""
+    first, second, third, fourth = least
+    return (
+        minimum(first, key),
+        minimum(second, maximum(first, key)),
+        minimum(third, maximum(second, key)),
+        minimum(fourth, maximum(third, key)),
+    )
+
+
+@inline
+def closest_call(nearest: Ints, k: int, margins: Ints) -> None:
+    """Each sample's smallest step from one of its k neighbours to the next."""
+    least = splat(BARRED)
+    for i in range(k):
+        least = minimum(least, load(nearest, (i + 1) * WIDTH) - load(nearest, i * WIDTH))
+    store(margins, 0, least)
