@@ -6,6 +6,7 @@ import pytest
 
 from genesel.balance import balanced_weights
 from genesel.classifiers import logistic
+from genesel.errors import InputError
 from genesel.search import forward
 from genesel.search.forward.held_out import correct_when_left_out
 from genesel.search.forward.normal_scores import normal_scores
@@ -158,6 +159,18 @@ def test_tiny_tables(y, width, spread):
         assert len(found.genes) >= 1
         assert 0 <= found.correct <= len(y)
         assert sorted(search(X, y, width, groups).genes) == list(range(width))
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(InputError, match="101 classes"):
+        search(*table(0, n=101, n_classes=101))
+
+
+def test_a_gene_that_only_parts_two_like_classes_is_found():
+    X, y = table(0, n=200, n_classes=4, shift=0)
+    X[:, 1:400] += 4 * np.array([0, 0, 1, 2])[y, None]
+    X[:, 0] += np.array([-1, 1, 0, 0])[y]
+    assert 0 in search(X, y, 3).genes
 
 
 def test_the_recommended_method_imports_nothing_slow():

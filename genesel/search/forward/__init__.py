@@ -6,6 +6,7 @@ docs/default-method.md explains it.
 import numpy as np
 
 from genesel.balance import balanced_weights
+from genesel.errors import InputError
 from genesel.folds import stratified_folds
 from genesel.search.forward.held_out import correct_when_left_out, credit_by_size, smallest_good
 from genesel.search.forward.normal_scores import normal_scores
@@ -17,12 +18,18 @@ from genesel.training import Floats, Ints, Training
 
 MOST_CHOSEN = 30  # genes that a panel of unstated size may have, beyond the forced ones
 MOST_STEPS = 200  # a larger panel is filled up with the genes that are best on their own
+MOST_CLASSES = 100  # the work grows with the pairs of classes
 FOLDS = 5
 
 
 def search(problem: Problem, settings: Forward) -> Found:
     y, groups = _renumbered(problem.data.y), _renumbered(problem.data.groups)
     data = Training(problem.data.X, y, groups, y.max() + 1)
+    if data.n_classes > MOST_CLASSES:
+        raise InputError(
+            f"The labels have {data.n_classes} classes, and the forward search takes at most "
+            f"{MOST_CLASSES}. Check that they are classes, not sample names or measurements."
+        )
     forced = problem.ranked[: problem.n_forced]
     length = problem.n_genes or len(forced) + MOST_CHOSEN
 

@@ -1,10 +1,12 @@
 """One pass over the whole table, for the genes that are worth a search's attention."""
 
+from math import comb
+
 import numpy as np
 
 from genesel.balance import balanced_weights
 from genesel.search.forward.normal_scores import normal_scores
-from genesel.search.forward.separation import averaging, pair_gaps
+from genesel.search.forward.separation import averaging
 from genesel.training import Floats, Ints, Training
 
 SHORTLIST = 300  # the best genes overall; the pairs of classes share as many again
@@ -30,11 +32,12 @@ def screen(data: Training, views: list[Floats]) -> tuple[list[Ints], Ints]:
 
 
 def _shortlist(means: Floats) -> Ints:
-    gaps = np.abs(pair_gaps(means))
+    each = -(-SHORTLIST // max(1, comb(len(means), 2)))
     overall = _largest(means.var(axis=0)[None], SHORTLIST)
-    return np.union1d(overall, _largest(gaps, -(-SHORTLIST // max(1, len(gaps)))))
+    by_pair = (_largest(np.abs(means[:c] - means[c]), each) for c in range(1, len(means)))
+    return np.unique(np.concatenate([overall, *by_pair]))
 
 
 def _largest(rows: Floats, count: int) -> Ints:
     count = min(count, rows.shape[1])
-    return rows.argpartition(-count)[:, -count:]
+    return rows.argpartition(-count)[:, -count:].flatten()

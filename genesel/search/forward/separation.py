@@ -24,14 +24,10 @@ def averaging(y: Ints, weights: Floats) -> Floats:
     return members / members.sum(axis=1, keepdims=True)
 
 
-def pair_gaps(means: Floats) -> Floats:
-    """Pairs of classes by genes."""
-    first, second = np.triu_indices(len(means), 1)
-    return means[first] - means[second]
-
-
 def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length: int) -> Path:
     """Take the first `n_forced` genes, then always the one that leaves the least confusion.
+
+    `scores` are normal scores under these weights, a row for each gene.
 
     Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
     part out of all the others, as a Cholesky factorisation does.
@@ -43,7 +39,8 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
     residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True)) + 1e-9
     belief = weights.sum() / (weights.sum() + DOUBT)
 
-    gaps = pair_gaps(means / spread)
+    first, second = np.triu_indices(len(means), 1)
+    gaps = (means[first] - means[second]) / spread  # pairs of classes by genes
     unexplained = np.ones(len(scores))
     distances = np.zeros(len(gaps))
     genes = np.empty(length, np.int64)
