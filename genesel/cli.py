@@ -228,8 +228,6 @@ def predict(model: Path, data: str, **reading: Any) -> None:
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the best N genes.")
 def rank(data: str, method: str, top: int | None, **reading: Any) -> None:
     """Score each gene of DATA on all of its samples, best first."""
-    import pandas as pd
-
     from genesel.datasets import describe, load_dataset
     from genesel.preprocessing import log_cpm
     from genesel.ranking import rank_genes
@@ -241,9 +239,7 @@ def rank(data: str, method: str, top: int | None, **reading: Any) -> None:
     order, scores = rank_genes(values, table.y, method)
     order = order[:top]
     _print_csv(
-        pd.DataFrame(
-            {"gene": table.genes[order], "score": scores[order], "rank": range(1, len(order) + 1)}
-        )
+        {"gene": table.genes[order], "score": scores[order], "rank": range(1, len(order) + 1)}
     )
 
 
@@ -354,7 +350,7 @@ def _print_table(table: "pd.DataFrame", most: int = _MOST_PRINTED_ROWS) -> None:
         click.echo(f"... and {len(table) - most:,} more rows.")
 
 
-def _print_csv(table: "pd.DataFrame") -> None:
+def _print_csv(table: dict[str, Any]) -> None:
     from genesel.report.csv_text import to_csv
 
     click.echo(to_csv(table), nl=False)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from genesel.datasets import describe, load_dataset
 from genesel.errors import InputError
@@ -15,7 +14,7 @@ from genesel.validation import accuracies
 log = logging.getLogger(__name__)
 
 
-def predict_file(model_path: Path, source: str, **reading: Any) -> pd.DataFrame:
+def predict_file(model_path: Path, source: str, **reading: Any) -> dict[str, np.ndarray]:
     """sample, predicted, and a probability for each class. Labels, if there are any, score it."""
     model = load_model(model_path)
     # The model, not the look of these samples, says whether counts are normalised.
@@ -34,7 +33,7 @@ def predict_file(model_path: Path, source: str, **reading: Any) -> pd.DataFrame:
     columns = {
         f"p_{name}": shares for name, shares in zip(model.classes, probabilities.T, strict=True)
     }
-    return pd.DataFrame({"sample": data.samples, "predicted": predicted, **columns})
+    return {"sample": data.samples, "predicted": predicted, **columns}
 
 
 def _score(labels: np.ndarray, predicted: np.ndarray, classes: list[str], must: bool) -> None:

@@ -1,11 +1,10 @@
 """Several finished runs as one table."""
 
+import csv
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from genesel.errors import InputError
 from genesel.experiment.folder import MANIFEST, REPLACED, read_manifest
@@ -38,19 +37,20 @@ def finished_runs(roots: Sequence[Path]) -> dict[Path, dict[str, Any]]:
     return runs
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_rows(path: Path) -> list[dict[str, str]]:
     """One of our own CSVs, with every value as it was written."""
-    return pd.read_csv(path, dtype=str, keep_default_na=False)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
-def collect(roots: Sequence[Path]) -> pd.DataFrame:
+def collect(roots: Sequence[Path]) -> dict[str, list[Any]]:
     """A row per cell, with a column for each key that was varied, set, or differs between runs."""
     runs = finished_runs(roots)
     keys = _telling_keys(list(runs.values()))
-    rows: list[dict[Any, Any]] = []
+    rows: list[dict[str, Any]] = []
     for folder, manifest in runs.items():
         cells = [cell for cell in manifest["cells"] if "error" not in cell]
-        figures = read_table(folder / "summary.csv").to_dict("records")
+        figures = read_rows(folder / "summary.csv")
         if len(figures) != len(cells):
             raise InputError(f"{folder}: summary.csv was edited. Its command writes it anew.")
         for cell, row in zip(cells, figures, strict=True):
@@ -59,7 +59,8 @@ def collect(roots: Sequence[Path]) -> pd.DataFrame:
                 for key in keys
             }
             rows.append({"run": folder.as_posix(), "spec": manifest["name"], **values, **row})
-    return pd.DataFrame(rows, dtype=object)
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
 def _telling_keys(manifests: list[dict[str, Any]]) -> list[str]:

@@ -37,7 +37,7 @@ def read_published(path: str) -> pd.DataFrame:
 
 def compared(run: Run, published: pd.DataFrame) -> pd.DataFrame:
     keys = [column for column in published.columns if column not in _NOT_KEYS]
-    shown = list(dict.fromkeys([*run.varied, *keys]))
+    shown = list(dict.fromkeys([*run.axes, *keys]))
     extras = [column for column in ("gene", "note") if column in published.columns]
     entries, rows = published.to_dict("records"), []
     for result, quantities, genes in zip(

@@ -15,9 +15,8 @@ from genesel.spec import column_name
 from genesel.spec.grid import label
 
 _TWO_ACCURACIES = (
-    "accuracy comes from samples that preprocessing, ranking and search never saw."
-    " apparent_accuracy is a search's own score on the samples that it searched. Both are"
-    " percentages."
+    "In percent. Accuracy is held out: preprocessing, ranking and search never saw those samples."
+    " Apparent accuracy is a search's own score on the samples that it searched."
 )
 _STAR = " * marks a cell in which a trial made no error on training or test samples."
 _COMPARISONS = {
@@ -90,7 +89,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
     else:
         shown = [
             key
-            for key in (*map(column_name, run.varied), *_SUMMARY_COLUMNS)
+            for key in (*map(column_name, run.axes), *_SUMMARY_COLUMNS)
             if key in tables["summary"]
         ]
         cells = tables["summary"][shown].dropna(axis=1, how="all")

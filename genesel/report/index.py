@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from genesel.errors import InputError
-from genesel.report.collecting import finished_runs, read_table
+from genesel.report.collecting import finished_runs, read_rows
 from genesel.report.page import Section, render
 
 _COPIED = re.compile(
@@ -13,8 +15,8 @@ _COPIED = re.compile(
     r"|.*\.svg"
 )
 _LEAD = (
-    "accuracy comes from samples that the selection never saw; apparent_accuracy is a search's"
-    " own score. Both are percentages. Each run's folder has its full report."
+    "Accuracy is held out: the selection never saw those samples. Apparent accuracy is a search's"
+    " own score. Both are percentages. Each run's own folder has its full report."
 )
 
 
@@ -42,7 +44,7 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
             ((name, copies[out / place / name]) for name in names if name.endswith(".svg")), None
         )
         outputs, links = manifest["outputs"], tuple((name, f"{place}/{name}") for name in names)
-        table = read_table(folder / main)
+        table = pd.DataFrame(read_rows(folder / main))
         sections.append(
             Section(
                 outputs["title"] or place,

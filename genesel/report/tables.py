@@ -19,6 +19,8 @@ class Run:
     def __init__(self, plan: Plan, results: list[CellResult]):
         self.plan, self.results = plan, results
         self.varied, self.outputs = plan.spec.varied, plan.spec.outputs
+        # These tell the cells apart. The other varied keys only spell out what a variant changes.
+        self.axes = [key for key in self.varied if any(key in c.axes for c in plan.spec.cells)]
 
     @cached_property
     def genes_by_cell(self) -> list[pd.DataFrame]:
