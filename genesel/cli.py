@@ -1,5 +1,7 @@
 """The command line: the only place that prints or exits. Slow imports wait for their command."""
 
+import atexit
+import gc
 import io
 import logging
 import multiprocessing
@@ -82,6 +84,9 @@ def main() -> None:
     # Tasks are the parallel unit. Set before NumPy loads, so that BLAS starts no threads.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    # Imports make a million objects that stay. Looking through them was a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a gene's name
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("genesel")

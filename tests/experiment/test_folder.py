@@ -20,7 +20,8 @@ OUT = Path("out")
 def run(cli):
     saved(planted(shift=1), "t.csv")
     Path("s.yaml").write_text(
-        "dataset: t.csv\nsearch: {algorithm: evolutionary, population: [4, 8]}\ntrials: 2\nfigures: []"
+        "dataset: t.csv\ntrials: 2\nfigures: []\n"
+        "search: {algorithm: evolutionary, population: [4, 8]}"
     )
     return lambda *arguments, **options: cli("run", "s.yaml", *arguments, **options)
 
