@@ -80,7 +80,8 @@ def _advance(
         while node < n_nodes and work < _WORK:
             tally(nodes, node, classes)
             nodes.left[node] = LEAF
-            if nodes.size[node] >= _FEWEST_TO_SPLIT and nodes.errors[node]:
+            # No leaf holds one row alone, so splits to mend a single error always collapse.
+            if nodes.size[node] >= _FEWEST_TO_SPLIT and nodes.errors[node] > 1:
                 gene, cut, cost = decide(chooser, samples, nodes.rows[node], subset, sparse)
                 work += cost
                 if gene != NO_GENE:
