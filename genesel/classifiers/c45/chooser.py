@@ -67,7 +67,7 @@ def new_chooser(samples: Samples, memory: int) -> Chooser:
         new_sketcher(samples),
         new_cache(n_slots, n_words),
         new_digests(n_slots, width),
-        Selection(np.arange(width), samples.keys, new_table(width)),
+        Selection(np.arange(len(samples.order)), samples.keys, new_table(width)),
         Selection(np.empty(room, np.int64), aligned((n_rows, room), np.uint32), new_table(room)),
         np.empty(room // 64, np.uint64),
     )

@@ -128,11 +128,8 @@ def _mean_level(levels: NDArray[np.uint8], error: int, subset: Bits) -> tuple[fl
     """
     excess = n_sure = n_possible = 0
     for first in range(0, len(subset), 128):  # so that the lanes never overflow
-        sums, sure, possible = (
-            filled(np.uint16(0), 32),
-            filled(np.uint8(0), 64),
-            filled(np.uint8(0), 64),
-        )
+        sums = filled(np.uint16(0), 32)
+        sure = possible = filled(np.uint8(0), 64)
         for i in range(first, min(first + 128, len(subset))):
             level = where(from_bits(subset[i], 64), load(levels, 64 * i, 64), 0)
             above = max(level, error) - error

@@ -1,7 +1,7 @@
 """Sorting networks: fixed comparisons, which sort a node's rows by many genes side by side.
 
 A slot holds one row's keys, a gene in each lane. A step orders up to eight slots in registers.
-Each class is sorted first, and then the classes are merged, so that keys can be marked between.
+Each class is sorted first, and then the classes are merged; splits.py says why.
 """
 
 from typing import Any, NamedTuple
@@ -76,6 +76,7 @@ def make_plan(network: Network, classes: Bits, rows: Bits) -> Plan:
         for i in range(start, n):
             network.class_starts[i], network.class_stops[i] = start, n
             network.by_class[i] = network.line[i]
+    # J48 wants a tenth of the mean class on each side of a cut, but from 2 to 25 rows.
     least = int(min(max(0.1 * n / len(classes), 2.0), 25.0) - EPSILON) + 1
     return Plan(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
 

@@ -19,11 +19,13 @@ from genesel.training import Ints
 
 _LINE = 64  # bytes of reaches that fill a slot
 _LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
-_CHAINED_SHARE = 1 / 32  # each chained gene is worked out exactly, so more would not pay
+# Sketches do not pay with fewer genes, or with more chained ones, which are worked out exactly.
+_FEWEST_GENES = 33
+_CHAINED_SHARE = 1 / 32
 
 
 class Sketcher(NamedTuple):
-    reaches: NDArray[np.unsignedinteger]  # rows by genes; no rows if too many genes are chained
+    reaches: NDArray[np.unsignedinteger]  # rows by genes; no rows if sketches do not pay
     lines: NDArray[np.uint8]  # the same memory
     changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
     information: Ints  # of the cut that has so many rows on its left, times n
@@ -32,7 +34,7 @@ class Sketcher(NamedTuple):
 def new_sketcher(samples: Samples) -> Sketcher:
     n_rows, width = samples.keys.shape
     half, key = (np.uint8, np.uint16) if n_rows < 256 else (np.uint16, np.uint32)
-    if len(samples.chained) > _CHAINED_SHARE * width:
+    if len(samples.order) < _FEWEST_GENES or len(samples.chained) > _CHAINED_SHARE * width:
         n_rows = 0
     reaches = aligned((n_rows, width), half)
     np.bitwise_and(samples.keys[:n_rows], 2**samples.rank_bits - 1, out=reaches, casting="unsafe")

@@ -20,6 +20,7 @@ from genesel.training import Floats, Ints
 MEAN_SLACK = 1e-3  # a gene's gain may be this far below the mean gain
 NO_GENE = -1
 
+# A key here has 63 bits: the rank, the reach, and the change.
 _WHOLE_BITS = 6  # of a change in fixed point, once _BIAS has made it positive
 _BIAS = 2 ** (_WHOLE_BITS - 1)
 
