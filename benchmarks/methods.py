@@ -44,7 +44,8 @@ SCRIPTS = {
     "print(pandas.Series(f_classif(t, y)[0], t.columns).sort_values().to_csv())",
     "select": READ
     + "from sklearn import feature_selection as f, model_selection as m, pipeline, svm\n"
-    "model = pipeline.make_pipeline(f.RFE(svm.SVC(kernel='linear'), n_features_to_select=20, step=0.1), svm.SVC())\n"
+    "rfe = f.RFE(svm.SVC(kernel='linear'), n_features_to_select=20, step=0.1)\n"
+    "model = pipeline.make_pipeline(rfe, svm.SVC())\n"
     "m.cross_val_score(model, t.values, y, cv=m.RepeatedStratifiedKFold(n_splits=5, n_repeats=3))\n"
     "import pickle; pickle.dump(model.fit(t.values, y), open('model', 'wb'))",
     "predict": READ + "import pickle; print(pickle.load(open('model', 'rb')).predict(t.values))",

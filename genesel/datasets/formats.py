@@ -187,7 +187,7 @@ def _h5ad(path: Path, _: Request) -> Table:
     try:
         import anndata
     except ImportError as error:
-        raise InputError(f"{path}: reading it needs: pip install 'genesel[h5ad]'") from error
+        raise InputError(f"{path}: to read it, install genesel with the extra [h5ad].") from error
 
     with reading(path, "AnnData"):
         file = anndata.read_h5ad(path)

@@ -14,7 +14,6 @@ from genesel.settings.estimators import KFold
 from genesel.validation import Samples
 
 MOST_KNN_SAMPLES = 10_000  # its fitness holds a distance for every pair
-MOST_POPULATION_BITS = 200_000_000
 
 
 def check_cell(
@@ -35,12 +34,6 @@ def check_cell(
             f"{name}: knn takes at most {MOST_KNN_SAMPLES:,} samples, and there are"
             f" {len(samples.y):,}. Use the default classifier."
         )
-    population = getattr(cell.search, "population", None) or 0
-    if population * _pool(cell, candidates) > MOST_POPULATION_BITS:
-        raise InputError(
-            f"{name}: search.population × genes is over {MOST_POPULATION_BITS:,}."
-            " Use a smaller population, or a ranking."
-        )
     if cell.estimator.method != "none" and not samples.groups.any():
         raise InputError(
             f"{name}: all samples are one group or identical, so none can be held out."
@@ -52,10 +45,6 @@ def check_cell(
             fit_steps(candidates.steps, table.values, candidates.columns)
         except UnfitValue as unfit:
             raise unfit.named(name, table.samples, table.genes) from None
-
-
-def _pool(cell: Cell, candidates: Candidates) -> int:
-    return min(pool_size(cell) or len(candidates.columns), len(candidates.columns))
 
 
 def _check_own_split(table: Dataset, samples: Samples, is_test: np.ndarray) -> None:
@@ -82,7 +71,7 @@ def remarks_on(
         yield f"{name}: identical samples stay on one side of every split (repeats: {merged})."
     if table.counts and not any(step.step == "log_cpm" for step in candidates.steps):
         yield f"{name}: preprocess has no log_cpm, so these counts are not normalised for depth."
-    pool = _pool(cell, candidates)
+    pool = min(pool_size(cell) or len(candidates.columns), len(candidates.columns))
     if (getattr(cell.search, "features", None) or 0) > pool:
         yield f"{name}: search.features is over the pool's {pool} genes: subsets start with all."
     if estimator.method != "none":

@@ -1,1 +1,1 @@
-"""What all compiled code shares: the decorator, random numbers, subsets and SIMD lanes."""
+"""What all compiled code shares: the decorator, random numbers, subsets and vectors."""

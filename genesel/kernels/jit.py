@@ -27,7 +27,9 @@ def _cache_folder() -> Path | None:
     numba only watches a kernel's own file, so it would miss a change in one that it calls.
     """
     sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    digest = hashlib.sha256(b"".join(code for code in sources if b"genesel.kernels.jit" in code))
+    digest = hashlib.sha256(
+        b"".join(code for code in sources if b"numba" in code or b".kernels" in code)
+    )
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("genesel")
     folder = Path(root, f"kernels-{digest.hexdigest()[:16]}")
     try:

@@ -1,4 +1,4 @@
-"""Vectors for code compiled by genesel.kernels.jit: lanes that one instruction works on together.
+"""Vectors for kernels: lanes that one instruction works on together.
 
 They are LLVM's own vectors, so they give the same bits on any processor. Operators work lane by
 lane, and a number beside a vector stands for that number in every lane.
@@ -7,14 +7,11 @@ lane, and a number beside a vector stands for that number in every lane.
 # mypy: disable-error-code="no-untyped-def"
 
 import operator
-from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
-
-intrinsic: Any = extending.intrinsic  # its annotations count an argument that callers never pass
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _INT = ir.IntType(32)
 _WORD = ir.IntType(64)
@@ -102,6 +99,7 @@ _define(operator.or_, _instruction("or_"))
 _define(operator.xor, _instruction("xor"))
 _define(operator.lshift, _instruction("shl"))
 _define(operator.rshift, _instruction("lshr"))  # brings in zeros, whatever the sign
+_define(operator.eq, _comparison("=="), compares=True)
 _define(operator.gt, _comparison(">"), compares=True)
 _define(operator.ge, _comparison(">="), compares=True)
 _define(min, _extreme("<"))
@@ -199,6 +197,17 @@ def view(_, vector, number_class):
         return builder.bitcast(args[0], context.get_value_type(result))
 
     return result(vector, number_class), emit
+
+
+@intrinsic
+def squared(_, integers):
+    """Of 64-bit lanes that would fit in 32, which processors multiply faster."""
+
+    def emit(context, builder, signature, args):
+        narrow = builder.trunc(args[0], ir.VectorType(_INT, integers.lanes))
+        return builder.mul(*[builder.sext(narrow, args[0].type)] * 2)
+
+    return integers(integers), emit
 
 
 @intrinsic

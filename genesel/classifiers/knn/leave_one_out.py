@@ -14,10 +14,19 @@ from numba.extending import overload_method
 
 from genesel.classifiers.knn.grid import to_grid
 from genesel.classifiers.knn.neighbours import vote, vote_of_nearest
-from genesel.classifiers.knn.strips import BARRED, DEPTH, clear, closest_call, scan, scan_on, update
+from genesel.classifiers.knn.strips import (
+    BARRED,
+    DEPTH,
+    WIDTH,
+    clear,
+    closest_call,
+    scan,
+    scan_on,
+    update,
+)
 from genesel.kernels.jit import inline, kernel
-from genesel.kernels.lanes import WIDTH, splat, store
 from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
+from genesel.kernels.vectors import filled, store
 from genesel.settings.classifiers import Knn
 from genesel.training import Floats, Ints, Training
 
@@ -91,7 +100,7 @@ def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
         error = rounding * math.sqrt(size(subsets[row]))  # the most that a distance is off
         widest_slack = _slack(error, BARRED) if error else -1
         correct = 0
-        extremes = splat(BARRED), splat(0)
+        extremes = filled(BARRED, WIDTH), filled(0, WIDTH)
         for first in range(0, n, WIDTH):
             origin, strip = (source * padded + first) * n, (target * padded + first) * n
             if source < 0:

@@ -7,29 +7,25 @@ are thus the nearest neighbours, and a tie goes to the earlier row.
 from typing import Any
 
 from genesel.kernels.jit import inline
-from genesel.kernels.lanes import (
-    WIDTH,
-    if_equal,
-    load,
-    maximum,
-    minimum,
-    prefetch,
-    splat,
-    splat_at,
-    squared_difference,
-    store,
-)
+from genesel.kernels.vectors import filled, load, prefetch, squared, store, total, where
 from genesel.training import Ints
 
+WIDTH = 8
 BARRED = 1 << 61  # in the key of a pair from one group; above every distance
 DEPTH = 4  # neighbours that one scan finds
 
 
 @inline
+def _at(array: Ints, index: int) -> int:
+    """An element by its flat index, with no test for a negative one."""
+    return total(load(array, index, 1))
+
+
+@inline
 def clear(keys: Ints, strip: int, groups: Ints, first: int, n: int) -> None:
-    own = load(groups, first)
+    own = load(groups, first, WIDTH)
     for row in range(n):
-        key = if_equal(own, splat_at(groups, row), splat(BARRED + row), splat(row))
+        key = where(own == _at(groups, row), filled(BARRED + row, WIDTH), row)
         store(keys, strip + row * WIDTH, key)
 
 
@@ -52,29 +48,29 @@ def update(
     ):
         while start + 4 <= stop:  # four genes a pass save most of the loads and stores
             a, b, c, d = changes[start], changes[start + 1], changes[start + 2], changes[start + 3]
-            own_a, own_b = load(grid, a + first), load(grid, b + first)
-            own_c, own_d = load(grid, c + first), load(grid, d + first)
+            own_a, own_b = load(grid, a + first, WIDTH), load(grid, b + first, WIDTH)
+            own_c, own_d = load(grid, c + first, WIDTH), load(grid, d + first, WIDTH)
             for row in range(n):
                 change = (
-                    squared_difference(own_a, splat_at(grid, a + row))
-                    + squared_difference(own_b, splat_at(grid, b + row))
-                    + squared_difference(own_c, splat_at(grid, c + row))
-                    + squared_difference(own_d, splat_at(grid, d + row))
+                    squared(own_a - _at(grid, a + row))
+                    + squared(own_b - _at(grid, b + row))
+                    + squared(own_c - _at(grid, c + row))
+                    + squared(own_d - _at(grid, d + row))
                 )
-                key = load(keys, origin + row * WIDTH)
+                key = load(keys, origin + row * WIDTH, WIDTH)
                 store(keys, strip + row * WIDTH, key + change if adding else key - change)
             origin, start = strip, start + 4
         for i in range(start, stop):
             gene = changes[i]
-            own = load(grid, gene + first)
+            own = load(grid, gene + first, WIDTH)
             for row in range(n):
-                change = squared_difference(own, splat_at(grid, gene + row))
-                key = load(keys, origin + row * WIDTH)
+                change = squared(own - _at(grid, gene + row))
+                key = load(keys, origin + row * WIDTH, WIDTH)
                 store(keys, strip + row * WIDTH, key + change if adding else key - change)
             origin = strip
     if origin != strip:
         for row in range(n):
-            store(keys, strip + row * WIDTH, load(keys, origin + row * WIDTH))
+            store(keys, strip + row * WIDTH, load(keys, origin + row * WIDTH, WIDTH))
 
 
 @inline
@@ -82,17 +78,18 @@ def scan(
     keys: Ints, origin: int, strip: int, y: Ints, first: int, n: int, nearest: Ints, extremes: Any
 ) -> Any:
     """Find each sample's least keys. Update the least key between classes, and the greatest."""
-    least = (splat(BARRED), splat(BARRED), splat(BARRED), splat(BARRED))
+    barred = filled(BARRED, WIDTH)
+    least = (barred, barred, barred, barred)
     gap, diameter = extremes
-    own = load(y, first)
+    own = load(y, first, WIDTH)
     for row in range(n):
         prefetch(keys, origin + (n + row) * WIDTH)
         prefetch(keys, strip + (n + row) * WIDTH)
-        key = load(keys, strip + row * WIDTH)
+        key = load(keys, strip + row * WIDTH, WIDTH)
         least = _with(least, key)
         if row >= first:  # the matrix is symmetric
-            gap = if_equal(own, splat_at(y, row), gap, minimum(gap, key))
-            diameter = maximum(diameter, key & splat(BARRED - 1))
+            gap = where(own == _at(y, row), gap, min(gap, key))
+            diameter = max(diameter, key & (BARRED - 1))
     for i in range(DEPTH):
         store(nearest, i * WIDTH, least[i])
     return gap, diameter
@@ -101,12 +98,12 @@ def scan(
 @inline
 def scan_on(keys: Ints, strip: int, n: int, nearest: Ints, found: int) -> None:
     """Find the least keys above those found."""
-    barred = splat(BARRED)
+    barred = filled(BARRED, WIDTH)
     least = (barred, barred, barred, barred)
-    last = load(nearest, (found - 1) * WIDTH)
+    last = load(nearest, (found - 1) * WIDTH, WIDTH)
     for row in range(n):
-        key = load(keys, strip + row * WIDTH)
-        least = _with(least, if_equal(minimum(key, last), key, barred, key))
+        key = load(keys, strip + row * WIDTH, WIDTH)
+        least = _with(least, where(key > last, key, barred))
     for i in range(DEPTH):
         store(nearest, (found + i) * WIDTH, least[i])
 
@@ -116,17 +113,17 @@ def _with(least: Any, key: Any) -> Any:
     """Insert a key into the ascending least, with no branch."""
     first, second, third, fourth = least
     return (
-        minimum(first, key),
-        minimum(second, maximum(first, key)),
-        minimum(third, maximum(second, key)),
-        minimum(fourth, maximum(third, key)),
+        min(first, key),
+        min(second, max(first, key)),
+        min(third, max(second, key)),
+        min(fourth, max(third, key)),
     )
 
 
 @inline
 def closest_call(nearest: Ints, k: int, margins: Ints) -> None:
     """Each sample's smallest step from one of its k neighbours to the next."""
-    least = splat(BARRED)
+    least = filled(BARRED, WIDTH)
     for i in range(k):
-        least = minimum(least, load(nearest, (i + 1) * WIDTH) - load(nearest, i * WIDTH))
+        least = min(least, load(nearest, (i + 1) * WIDTH, WIDTH) - load(nearest, i * WIDTH, WIDTH))
     store(margins, 0, least)
