@@ -1,7 +1,7 @@
 """The matrix of all pairs' keys, in strips of WIDTH samples with a set of lanes per neighbour.
 
-A key is a squared distance on the grid with the neighbour's row in the low bits. The least keys
-are thus the nearest neighbours, and a tie goes to the earlier row.
+A key is a squared distance on the grid, with the neighbour's row and then its class in the low
+bits. The least keys are thus the nearest neighbours, and a tie goes to the earlier row.
 """
 
 from typing import Any
@@ -22,11 +22,11 @@ def _at(array: Ints, index: int) -> int:
 
 
 @inline
-def clear(keys: Ints, strip: int, groups: Ints, first: int, n: int) -> None:
+def clear(keys: Ints, strip: int, groups: Ints, tags: Ints, first: int, n: int) -> None:
     own = load(groups, first, WIDTH)
     for row in range(n):
-        key = where(own == _at(groups, row), filled(BARRED + row, WIDTH), row)
-        store(keys, strip + row * WIDTH, key)
+        barred = where(own == _at(groups, row), filled(BARRED, WIDTH), 0)
+        store(keys, strip + row * WIDTH, barred + _at(tags, row))
 
 
 @inline
@@ -40,8 +40,8 @@ def update(
     changes: Ints,
     n_added: int,
     n_removed: int,
-) -> None:
-    """Write the strip as the origin's keys with the changed genes added or removed."""
+) -> int:
+    """Add and remove genes from the origin's keys. Returns where the keys now are."""
     for start, stop, adding in (
         (0, n_added, True),
         (len(changes) - n_removed, len(changes), False),
@@ -68,44 +68,58 @@ def update(
                 key = load(keys, origin + row * WIDTH, WIDTH)
                 store(keys, strip + row * WIDTH, key + change if adding else key - change)
             origin = strip
-    if origin != strip:
-        for row in range(n):
-            store(keys, strip + row * WIDTH, load(keys, origin + row * WIDTH, WIDTH))
+    return origin
 
 
 @inline
-def scan(
-    keys: Ints, origin: int, strip: int, y: Ints, first: int, n: int, nearest: Ints, extremes: Any
+def finish(
+    keys: Ints,
+    origin: int,
+    strip: int,
+    grid: Ints,
+    y: Ints,
+    first: int,
+    n: int,
+    gene: int,
+    adding: bool,
+    ahead: int,
+    extremes: Any,
 ) -> Any:
-    """Find each sample's least keys. Update the least key between classes, and the greatest."""
+    """Make the last change, and in the same pass find each sample's least keys.
+
+    Also updates the extremes: the least key between classes, and the greatest of all. Meanwhile
+    the next strip is fetched, from `ahead`.
+    """
     barred = filled(BARRED, WIDTH)
     least = (barred, barred, barred, barred)
     gap, diameter = extremes
-    own = load(y, first, WIDTH)
+    own, own_class = load(grid, gene + first, WIDTH), load(y, first, WIDTH)
     for row in range(n):
-        prefetch(keys, origin + (n + row) * WIDTH)
+        prefetch(keys, ahead + row * WIDTH)
         prefetch(keys, strip + (n + row) * WIDTH)
-        key = load(keys, strip + row * WIDTH, WIDTH)
+        change = squared(own - _at(grid, gene + row))
+        key = load(keys, origin + row * WIDTH, WIDTH)
+        key = key + change if adding else key - change
+        store(keys, strip + row * WIDTH, key)
         least = _with(least, key)
         if row >= first:  # the matrix is symmetric
-            gap = where(own == _at(y, row), gap, min(gap, key))
+            gap = where(own_class == _at(y, row), gap, min(gap, key))
             diameter = max(diameter, key & (BARRED - 1))
-    for i in range(DEPTH):
-        store(nearest, i * WIDTH, least[i])
-    return gap, diameter
+    return least, (gap, diameter)
 
 
 @inline
-def scan_on(keys: Ints, strip: int, n: int, nearest: Ints, found: int) -> None:
-    """Find the least keys above those found."""
+def list_nearest(keys: Ints, strip: int, n: int, least: Any, count: int, nearest: Ints) -> None:
+    """Store at least `count` keys of each sample, ascending, starting from the least."""
     barred = filled(BARRED, WIDTH)
-    least = (barred, barred, barred, barred)
-    last = load(nearest, (found - 1) * WIDTH, WIDTH)
-    for row in range(n):
-        key = load(keys, strip + row * WIDTH, WIDTH)
-        least = _with(least, where(key > last, key, barred))
-    for i in range(DEPTH):
-        store(nearest, (found + i) * WIDTH, least[i])
+    for found in range(0, count, DEPTH):
+        if found:
+            last, least = least[DEPTH - 1], (barred, barred, barred, barred)
+            for row in range(n):
+                key = load(keys, strip + row * WIDTH, WIDTH)
+                least = _with(least, where(key > last, key, barred))
+        for i in range(DEPTH):
+            store(nearest, (found + i) * WIDTH, least[i])
 
 
 @inline
@@ -118,12 +132,3 @@ def _with(least: Any, key: Any) -> Any:
         min(third, max(second, key)),
         min(fourth, max(third, key)),
     )
-
-
-@inline
-def closest_call(nearest: Ints, k: int, margins: Ints) -> None:
-    """Each sample's smallest step from one of its k neighbours to the next."""
-    least = filled(BARRED, WIDTH)
-    for i in range(k):
-        least = min(least, load(nearest, (i + 1) * WIDTH, WIDTH) - load(nearest, i * WIDTH, WIDTH))
-    store(margins, 0, least)
