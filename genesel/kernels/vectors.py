@@ -131,6 +131,16 @@ def load(_, array, index, lanes):
 
 
 @intrinsic
+def at(_, array, index):
+    """One element of a C array by its flat index, with no test for a negative one."""
+
+    def emit(context, builder, signature, args):
+        return builder.load(_address(context, builder, array, *args))
+
+    return array.dtype(array, types.intp), emit
+
+
+@intrinsic
 def store(_, array, index, vector):
     def emit(context, builder, signature, args):
         address = _address(context, builder, array, *args[:2])
@@ -208,6 +218,17 @@ def squared(_, integers):
         return builder.mul(*[builder.sext(narrow, args[0].type)] * 2)
 
     return integers(integers), emit
+
+
+@intrinsic
+def multiply_add(_, a, b, c):
+    """a × b + c, rounded once or twice as suits the processor: so only for exact results."""
+
+    def emit(context, builder, signature, args):
+        flags = ("contract",)
+        return builder.fadd(builder.fmul(*args[:2], flags=flags), args[2], flags=flags)
+
+    return a(a, b, c), emit
 
 
 @intrinsic

@@ -65,6 +65,15 @@ def test_small_genes_still_count_beside_far_larger_ones(ratio, k):
     np.testing.assert_allclose(scores, expected, atol=1e-4 if ratio == 1e4 else 0.01, rtol=0)
 
 
+def test_subsets_that_differ_by_hundreds_of_genes():
+    rng = np.random.default_rng(0)
+    data = training(rng.integers(0, 50, (21, 900)), rng.integers(0, 3, 21))
+    subsets = [np.flatnonzero(rng.random(900) < share) for share in (0.8, 0.8, 0.5, 0.9, 0.1)]
+    scores = knn.fitness(data, Knn(), 0).score(np.array([pack(s, 900) for s in subsets]))
+    expected = [naive_score(data.X[:, s], data.y, data.groups, 3) for s in subsets]
+    np.testing.assert_allclose(scores, expected, atol=1e-12, rtol=0)
+
+
 def test_a_score_does_not_drift_over_10000_changes():
     rng = np.random.default_rng(0)
     data = training(rng.normal(size=(30, 90)) * 10 ** rng.uniform(0, 4, 90), rng.integers(0, 3, 30))

@@ -13,15 +13,17 @@ from numba import types
 from numba.extending import overload_method
 
 from genesel.classifiers.knn.grid import to_grid
-from genesel.classifiers.knn.neighbours import vote, vote_of_nearest
 from genesel.classifiers.knn.slots import MOST_SLOTS, closest_slot, hold
 from genesel.classifiers.knn.strips import BARRED, DEPTH, WIDTH, clear, finish, list_nearest, update
+from genesel.classifiers.knn.tiles import CHUNK, update_tiles
+from genesel.classifiers.knn.votes import slack, vote_of_lane, vote_of_three
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
-from genesel.kernels.vectors import filled, load, store, to_bits, where
+from genesel.kernels.vectors import filled, load, store
 from genesel.settings.classifiers import Knn
 from genesel.training import Floats, Ints, Training
 
+_WORTH_TILES = 5  # changed genes
 _SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
 
 
@@ -38,6 +40,7 @@ class LeaveOneOut(NamedTuple):
     keys: Ints  # a matrix per slot, flat
     held: Bits  # words by slots: each slot's subset
     known: Floats  # each slot's score
+    floats: Floats  # scratch
     written: Ints  # how many times a slot has been filled, in all
 
     def score(self, subsets: Bits) -> Floats:
@@ -51,7 +54,7 @@ def _score_in_kernels(self: Any, subsets: Any) -> Any:
 
 def fitness(data: Training, settings: Knn, seed: int) -> LeaveOneOut:
     n, class_bits = len(data.y), int(data.n_classes - 1).bit_length()
-    tag_bits = (n.bit_length() + class_bits + 1) // 2 * 2
+    tag_bits = max(8, (n.bit_length() + class_bits + 1) // 2 * 2)  # 8 keeps sums exact as floats
     arrays = _allocate(data.X, data.y, data.groups, class_bits, tag_bits)
     k = min(settings.k, n)
     return LeaveOneOut(data.X, data.n_classes, k, settings.bonus, class_bits, tag_bits, *arrays)
@@ -67,20 +70,22 @@ def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) 
         row = min(column, n - 1)
         labels[0, column], labels[1, column] = y[row], groups[row]
         labels[2, column] = (row << class_bits) + y[row]
-    n_slots = max(1, min(MOST_SLOTS, _SLOT_BYTES // (8 * n * padded)))
-    keys = np.empty(n_slots * n * padded + WIDTH, np.int64)
-    to_cache_line = -np.int64(keys.ctypes.data) // 8 % WIDTH
+    n_slots = max(1, min(MOST_SLOTS, _SLOT_BYTES // (8 * padded * padded)))
+    n_keys = n_slots * padded * padded
+    memory = np.empty(WIDTH + n_keys + CHUNK * padded, np.int64)
+    memory = memory[-np.int64(memory.ctypes.data) // 8 % WIDTH :]  # from a cache line's start
+    keys, floats = memory[:n_keys], memory[n_keys:].view(np.float64)
     held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
     written[0] = 0
-    return grid, rounding, labels, keys[to_cache_line:], held, np.empty(n_slots), written
+    return grid, rounding, labels, keys, held, np.empty(n_slots), floats, written
 
 
 @kernel
 def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
     scores, k = np.empty(len(subsets)), state.k
     changes, differences = np.empty(len(state.grid), np.int64), np.empty(MOST_SLOTS, np.int64)
-    ballot = np.empty((k + DEPTH) * WIDTH + k + state.n_classes, np.int64)
-    _score_into(scores, state, subsets, changes, differences, ballot, np.empty(len(state.X)))
+    ballot = np.empty((k + DEPTH + WIDTH) * WIDTH + k + state.n_classes, np.int64)
+    _score_into(scores, state, subsets, changes, differences, ballot)
     return scores
 
 
@@ -92,9 +97,23 @@ def _score_into(
     changes: Ints,
     differences: Ints,
     ballot: Ints,
-    distances: Floats,
 ) -> None:
-    X, _, k, bonus, class_bits, tag_bits, grid, rounding, labels, keys, held, known, written = state
+    (
+        X,
+        _,
+        k,
+        bonus,
+        class_bits,
+        tag_bits,
+        grid,
+        rounding,
+        labels,
+        keys,
+        held,
+        known,
+        floats,
+        written,
+    ) = state
     y, groups, tags = labels[0], labels[1], labels[2]
     n, n_slots, padded, class_mask = len(X), len(known), len(y), (1 << class_bits) - 1
     for row in range(len(subsets)):
@@ -105,28 +124,40 @@ def _score_into(
             continue
         target = written[0] % n_slots
         written[0] += 1
-        n_added, n_removed = hold(subset, held, source, target, changes, padded)
-        adding = n_added > 0
-        last_gene = changes[n_added - 1 if adding else len(changes) - n_removed]
-        n_added, n_removed = n_added - adding, n_removed - (not adding)
+        n_removed = hold(subset, held, source, target, changes[:n_changes], padded)
+        old, new, done, last = source * padded * padded, target * padded * padded, 0, n_changes - 1
+        if source < 0:
+            clear(keys, new, groups, tags)
+            old = new
+        if last >= _WORTH_TILES:
+            update_tiles(keys, old, new, grid, changes[:last], n_removed, tag_bits, floats, ballot)
+            old, done = new, last
         error = rounding * math.sqrt(size(subset))  # the most that a distance is off
-        widest_slack = _slack(error, BARRED) if error else -1
+        widest_slack = slack(error, BARRED) if error else -1
         correct = 0
         extremes = filled(BARRED, WIDTH), filled(0, WIDTH)
         for first in range(0, n, WIDTH):
-            origin, strip = (source * padded + first) * n, (target * padded + first) * n
-            ahead = origin + n * WIDTH
-            if source < 0:
-                clear(keys, strip, groups, tags, first, n)
+            origin, strip = old + first * padded, new + first * padded
+            ahead = origin + padded * WIDTH
+            for i in range(done, last):
+                update(keys, origin, strip, grid, first, n, changes[i], i >= n_removed)
                 origin = strip
-            if n_changes > 1:
-                origin = update(keys, origin, strip, grid, first, n, changes, n_added, n_removed)
             least, extremes = finish(
-                keys, origin, strip, grid, y, first, n, last_gene, adding, ahead, extremes
+                keys,
+                origin,
+                strip,
+                grid,
+                y,
+                first,
+                n,
+                changes[last],
+                last >= n_removed,
+                ahead,
+                extremes,
             )
             samples = (ONE << np.uint64(min(WIDTH, n - first))) - ONE
             if k == 3:
-                right, unsettled = _vote_of_three(
+                right, unsettled = vote_of_three(
                     least, load(y, first, WIDTH), class_mask, widest_slack
                 )
                 correct += popcount(right & samples & ~unsettled)
@@ -135,84 +166,10 @@ def _score_into(
                 list_nearest(keys, strip, n, least, k + 1, ballot)
             while samples:
                 lane = lowest(samples)
-                winner = _vote_of_lane(state, subset, strip, first, lane, error, ballot, distances)
+                winner = vote_of_lane(state, subset, strip, first, lane, error, ballot, floats[:n])
                 correct += winner == y[first + lane]
                 samples &= samples - ONE
         scores[row] = known[target] = correct + bonus * _separation(extremes, tag_bits, ballot)
-
-
-@inline
-def _vote_of_three(
-    least: Any, own: Any, class_mask: int, slack: int
-) -> tuple[np.uint64, np.uint64]:
-    """A bit for each sample that is classified rightly, and one for each that needs a closer look."""
-    first, second, third, fourth = least
-    agreed = (second & class_mask) == (third & class_mask)
-    right = to_bits((where(agreed, second, first) & class_mask) == own)
-    closest_call = min(min(second - first, third - second), fourth - third)
-    return right, to_bits(slack >= closest_call) | to_bits(third >= BARRED)
-
-
-@inline
-def _vote_of_lane(
-    state: LeaveOneOut,
-    subset: Bits,
-    strip: int,
-    first: int,
-    lane: int,
-    error: float,
-    ballot: Ints,
-    distances: Floats,
-) -> int:
-    """One sample's vote. The ballot starts with the strip's nearest keys, and the rest is scratch."""
-    k, class_mask = state.k, (1 << state.class_bits) - 1
-    scratch = ballot[(k + DEPTH) * WIDTH :]
-    classes, votes = scratch[:k], scratch[k:]
-    if error and _in_doubt(state.keys, strip, len(distances), ballot, lane, k, class_mask, error):
-        _real_distances(state.X, subset, first + lane, state.labels[1], distances)
-        return vote_of_nearest(distances, state.labels[0], classes, votes)
-    n_voters = 0
-    while n_voters < k and ballot[n_voters * WIDTH + lane] < BARRED:
-        classes[n_voters] = ballot[n_voters * WIDTH + lane] & class_mask
-        n_voters += 1
-    return vote(classes, n_voters, votes)
-
-
-@inline
-def _slack(error: float, key: int) -> int:
-    """Keys of about this size that are further apart than this are in their true order."""
-    return int(4 * error * (math.sqrt(key) + 2 * error))
-
-
-@inline
-def _in_doubt(
-    keys: Ints, strip: int, n: int, nearest: Ints, lane: int, k: int, class_mask: int, error: float
-) -> bool:
-    """Whether rounding may have swapped a voter with a neighbour of another class."""
-    last = nearest[(k - 1) * WIDTH + lane]
-    slack = _slack(error, last)
-    doubt = last >= BARRED
-    for i in range(k - 1):
-        key, following = nearest[i * WIDTH + lane], nearest[(i + 1) * WIDTH + lane]
-        doubt |= (following - key <= slack) & ((key ^ following) & class_mask != 0)
-    if nearest[k * WIDTH + lane] - last <= slack:
-        for row in range(n):
-            key = keys[strip + row * WIDTH + lane]
-            doubt |= (abs(key - last) <= slack) & ((key ^ last) & class_mask != 0)
-    return doubt
-
-
-@inline
-def _real_distances(X: Floats, subset: Bits, sample: int, groups: Ints, distances: Floats) -> None:
-    for other in range(len(X)):
-        distances[other] = np.inf if groups[other] == groups[sample] else 0.0
-    for i in range(len(subset)):
-        word = subset[i]
-        while word:
-            gene = 64 * i + lowest(word)
-            for other in range(len(X)):
-                distances[other] += (X[other, gene] - X[sample, gene]) ** 2
-            word &= word - ONE
 
 
 @inline
