@@ -53,9 +53,9 @@ class Task:
         self.X = np.ascontiguousarray(values[kept], np.float64)
         self.y = np.unique(classes[kept], return_inverse=True)[1]
 
-    def splits(self, repeats: int = REPEATS) -> Iterator[tuple[int, Ints]]:
+    def splits(self) -> Iterator[tuple[int, Ints]]:
         rows = np.arange(len(self.y))
-        for repeat in range(repeats):
+        for repeat in range(REPEATS):
             folds = stratified_folds(self.y, rows, FOLDS, seed_for(self.seed, repeat))
             yield from ((repeat, folds == fold) for fold in range(FOLDS))
 
@@ -99,9 +99,9 @@ def peer(task: Task, name: str) -> Floats:
 
 
 def at_own_size(task: Task, method: Method) -> tuple[float, float]:
-    """Accuracy and mean panel size, in one repeat."""
-    predictions, sizes = np.empty((1, len(task.y)), np.int64), []
-    for repeat, test in task.splits(repeats=1):
+    """Accuracy and mean panel size."""
+    predictions, sizes = np.empty((REPEATS, len(task.y)), np.int64), []
+    for repeat, test in task.splits():
         model = task.select(method, ~test)
         predictions[repeat, test] = model.predict(task.X[test])
         sizes.append(len(model.genes))
@@ -129,7 +129,9 @@ def compare(task: Task) -> dict[str, Floats]:
 @click.command(help=__doc__)
 @click.argument("extra", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--seed", default=0, help="Of the folds.")
-@click.option("--papers", is_flag=True, help="Add the papers' methods at their own sizes.")
+@click.option(
+    "--papers", is_flag=True, help="Add the papers' methods at their own sizes (minutes)."
+)
 @click.option("--figure", type=click.Path(path_type=Path), help="Draw the bundled sets' curves.")
 def main(extra: tuple[Path, ...], seed: int, papers: bool, figure: Path | None) -> None:
     tuning, set_aside = TUNING.split(), SET_ASIDE.split()
