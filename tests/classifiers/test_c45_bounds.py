@@ -21,7 +21,9 @@ N_GENES = 64
 def fill_and_sketch(chooser, classes, rows, bounds):
     plan = make_plan(chooser.network, classes, rows)
     fill(chooser.every.table, chooser.every.keys, N_GENES, chooser.network, plan, chooser.fixed)
-    return sketch(bounds, chooser.sketcher, chooser.network, plan, chooser.fixed)
+    return sketch(
+        bounds, chooser.common, N_GENES, chooser.sketcher, chooser.network, plan, chooser.fixed
+    )
 
 
 @kernel
@@ -35,7 +37,7 @@ def consult_and_choose(store, table, genes, error, bounds, subset):
 @pytest.mark.parametrize("n_classes", [2, 7, 40])
 def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
     rng = np.random.default_rng(n_rows + n_classes)
-    y = rng.integers(n_classes, size=n_rows)
+    y = np.sort(rng.integers(n_classes, size=n_rows))
     X = rng.normal(size=(n_rows, N_GENES)) + y[:, None] * rng.exponential(size=N_GENES) ** 3
     X = (X * rng.choice([1, 1000], N_GENES)).round()
     samples = prepare(Training(X, y, np.arange(n_rows), n_classes))

@@ -10,7 +10,10 @@ from genesel.kernels.rng import mix
 from genesel.kernels.subsets import Bits, copy
 from genesel.training import Ints
 
-_END = 0  # slot 0 is never used, so that fresh zeros are an empty cache
+SCRATCH = 0  # a slot that is never filed, so that fresh zeros are an empty cache
+
+_END = SCRATCH
+_SIGHTINGS = 2**18
 _MOST_CREDIT = 3
 
 
@@ -22,6 +25,7 @@ class Cache(NamedTuple):
     rows: Bits
     credit: NDArray[np.uint8]  # a hit adds one, and the passing hand takes one
     hand: Ints
+    sighted: NDArray[np.uint32]  # the hashes of rows that were turned away
 
 
 def cache_bytes(n_words: int) -> int:
@@ -31,19 +35,24 @@ def cache_bytes(n_words: int) -> int:
 def new_cache(n_slots: int, n_words: int) -> Cache:
     heads, links = np.zeros((2, n_slots), np.int64)
     rows = np.zeros((n_slots, n_words), np.uint64)
-    return Cache(heads, links, rows, np.zeros(n_slots, np.uint8), np.zeros(1, np.int64))
+    credit, sighted = np.zeros(n_slots, np.uint8), np.zeros(_SIGHTINGS, np.uint32)
+    return Cache(heads, links, rows, credit, np.zeros(1, np.int64), sighted)
 
 
 @inline
-def find(cache: Cache, rows: Bits) -> tuple[int, bool]:
-    """The rows' slot, and whether they had it before."""
-    chain = _chain(cache, rows)
+def find(cache: Cache, rows: Bits, wary: bool) -> tuple[int, bool]:
+    """The rows' slot, and whether they had it before. If wary, it is SCRATCH the first time."""
+    code = _hash(rows)
+    chain = _chain(cache, code)
     slot = cache.heads[chain]
     while slot != _END:
         if _same(cache.rows[slot], rows):
             cache.credit[slot] = min(cache.credit[slot] + 1, _MOST_CREDIT)
             return slot, True
         slot = cache.links[slot]
+    if wary and cache.sighted[code % _SIGHTINGS] != code:
+        cache.sighted[code % _SIGHTINGS] = code
+        return SCRATCH, False
     slot = _vacate(cache)
     copy(rows, cache.rows[slot])
     cache.links[slot], cache.heads[chain] = cache.heads[chain], slot
@@ -58,7 +67,7 @@ def _vacate(cache: Cache) -> int:
         slot = slot % (len(cache.links) - 1) + 1
     cache.hand[0] = slot
 
-    chain = _chain(cache, cache.rows[slot])
+    chain = _chain(cache, _hash(cache.rows[slot]))
     before = cache.heads[chain]
     if before == slot:
         cache.heads[chain] = cache.links[slot]
@@ -70,11 +79,16 @@ def _vacate(cache: Cache) -> int:
 
 
 @inline
-def _chain(cache: Cache, rows: Bits) -> int:
+def _chain(cache: Cache, code: int) -> int:
+    return code * len(cache.heads) >> 32
+
+
+@inline
+def _hash(rows: Bits) -> int:
     state = np.uint64(0)
     for word in rows:
         state = mix(state ^ word)
-    return np.int64(state >> np.uint64(32)) * len(cache.heads) >> 32  # type: ignore[return-value]
+    return np.int64(state >> np.uint64(32))  # type: ignore[return-value]
 
 
 @inline

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from genesel.classifiers.c45.cache import Cache, cache_bytes, find, new_cache
+from genesel.classifiers.c45.cache import SCRATCH, Cache, cache_bytes, find, new_cache
 from genesel.classifiers.c45.digests import (
     LISTED,
     UNSURE,
@@ -16,8 +17,8 @@ from genesel.classifiers.c45.digests import (
     set_shortlist,
 )
 from genesel.classifiers.c45.network import Network, Plan, make_plan, new_network
-from genesel.classifiers.c45.samples import EPSILON, Keys, Samples, aligned, padded
-from genesel.classifiers.c45.sketches import Sketcher, new_sketcher, sketch
+from genesel.classifiers.c45.samples import EPSILON, Classes, Keys, Samples, aligned, padded
+from genesel.classifiers.c45.sketches import Columns, Sketcher, new_columns, new_sketcher, sketch
 from genesel.classifiers.c45.splits import (
     NO_GENE,
     FixedPoint,
@@ -28,7 +29,7 @@ from genesel.classifiers.c45.splits import (
     new_table,
 )
 from genesel.kernels.jit_compact import inline
-from genesel.kernels.subsets import ONE, Bits, flip, lowest, popcount, size
+from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, members, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
 from genesel.training import Floats, Ints
 
@@ -36,6 +37,10 @@ SPARSE = 8  # a subset with less than one gene in so many would often miss a sho
 
 _FEWEST_TO_SKETCH = 10  # with fewer rows many genes tie, and bounds cannot tell which is first
 _MOST_PROMISING = 64
+_OWN_SHARE = 5 / 8  # a subset with more of the genes would save little by columns of its own
+_OWN_MISSES = 3  # copying them pays once a subset's new nodes hold so many times the table's rows
+
+_STATE = np.dtype([("count", "i8"), ("missed", "i8"), ("sparse", "?"), ("own", "?")], align=True)
 
 
 class Selection(NamedTuple):
@@ -54,13 +59,18 @@ class Chooser(NamedTuple):
     digests: Digests
     every: Selection
     few: Selection  # a sparse subset's genes, or a sketch's promising ones
-    whole: Bits  # all of a sparse subset's selection
+    common: Columns  # all genes
+    own: Columns  # the subset's
+    picked: Ints  # the promising columns
+    whole: Bits  # all of the subset's own columns, or of its selection
+    state: NDArray[np.void]  # one record about the subset
 
 
 def new_chooser(samples: Samples, memory: int) -> Chooser:
-    (n_rows, width), n_words = samples.keys.shape, samples.classes.shape[1]
+    (n_rows, width), n_words = samples.keys.shape, samples.classes.rows.shape[1]
     n_slots = max(2, memory // (digest_bytes(width) + cache_bytes(n_words)))
-    room = padded(max(width // SPARSE, _MOST_PROMISING + len(samples.chained)))
+    room = padded(max(width // SPARSE, _MOST_PROMISING + len(members(samples.chained))))
+    own = aligned((n_rows, padded(int(width * _OWN_SHARE))), samples.grades.dtype.type)
     return Chooser(
         new_network(n_rows),
         new_fixed_point(samples),
@@ -69,101 +79,133 @@ def new_chooser(samples: Samples, memory: int) -> Chooser:
         new_digests(n_slots, width),
         Selection(np.arange(len(samples.order)), samples.keys, new_table(width)),
         Selection(np.empty(room, np.int64), aligned((n_rows, room), np.uint32), new_table(room)),
-        np.empty(room // 64, np.uint64),
+        new_columns(samples.grades, samples.chained),
+        new_columns(own, np.zeros_like(samples.chained)),
+        np.empty(room, np.int64),
+        np.zeros_like(samples.chained),
+        np.zeros(1, _STATE),
     )
 
 
 @inline
 def select(chooser: Chooser, subset: Bits) -> None:
-    """Get ready for a sparse subset."""
-    few = chooser.few
-    for i in range(len(chooser.whole)):
-        chooser.whole[i] = 0
-    count = 0
+    """Get ready for a subset."""
+    state, every, few, own = chooser.state[0], chooser.every, chooser.few, chooser.own
+    n_rows, count = len(every.keys), size(subset)
+    state.sparse = count < len(every.genes) // SPARSE
+    state.own = state.missed > _OWN_MISSES * n_rows and count <= len(own.genes) and not state.sparse
+    state.count, state.missed = count, 0
+    if not (state.sparse or state.own):
+        return
+    genes, column = few.genes if state.sparse else own.genes, 0
     for i in range(len(subset)):
+        chooser.whole[i] = own.chained[i] = 0
         word = subset[i]
         while word:
-            few.genes[count] = 64 * i + lowest(word)
-            flip(chooser.whole, count)
-            count += 1
+            genes[column] = 64 * i + lowest(word)
+            flip(chooser.whole, column)
+            if holds(chooser.common.chained, genes[column]):
+                flip(own.chained, column)
+            column += 1
             word &= word - ONE
-    for row in range(len(few.keys)):
-        _copy_keys(chooser, row, count)
+    for row in range(n_rows):
+        if state.sparse:
+            _take(every.keys[row], genes, count, few.keys[row])
+        else:
+            _take(chooser.common.grades[row], genes, count, own.grades[row])
 
 
 @inline
-def _copy_keys(chooser: Chooser, row: int, count: int) -> None:
-    source, target = chooser.every.keys[row], chooser.few.keys[row]
+def _take(source: NDArray, genes: Ints, count: int, target: NDArray) -> None:
     for i in range(count):
-        target[i] = source[np.uint64(chooser.few.genes[i])]
+        target[i] = source[np.uint64(genes[i])]
 
 
 @inline
-def decide(
-    chooser: Chooser, samples: Samples, rows: Bits, subset: Bits, sparse: bool
-) -> tuple[int, int, int]:
+def decide(chooser: Chooser, classes: Classes, rows: Bits, subset: Bits) -> tuple[int, int, int]:
     """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
 
     A sparse subset gets a table of its own. Others share the node's digest, which is made from a
-    sketch, and made again from the whole table when it leaves one of them unsure.
+    sketch, and made again from the whole table when it leaves one of them unsure. Where new nodes
+    abound, most never come again, so at first sight only the subset's own columns are sketched.
     """
     network, digests, every, few = chooser.network, chooser.digests, chooser.every, chooser.few
-    slot, known = (0, False) if sparse else find(chooser.cache, rows)
+    state = chooser.state[0]
+    sparse = state.sparse
+    sketchable = chooser.sketcher.pays and size(rows) >= _FEWEST_TO_SKETCH
+    slot, known = (
+        (SCRATCH, False) if sparse else find(chooser.cache, rows, state.own and sketchable)
+    )
     gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
     if gene != UNSURE:
         return gene, cut, 0
 
-    plan = make_plan(network, samples.classes, rows)
-    width = size(chooser.whole) if sparse else len(every.genes)
-    sketchable = plan.n >= _FEWEST_TO_SKETCH and len(chooser.sketcher.reaches) > 0
+    plan = make_plan(network, classes, rows)
+    width = state.count if sparse else len(every.genes)
     if sketchable and not (sparse or known):
-        _digest_sketch(chooser, slot, plan, samples.chained)
-        gene, cut = consult(digests, slot, subset)
+        state.missed += plan.n
+        gene, cut = _decide_by_sketch(chooser, slot, plan, subset)
     if gene == UNSURE:
         genes, keys, table = few if sparse else every
         fill(table, keys, width, network, plan, chooser.fixed)
-        if not sparse:
+        if slot != SCRATCH:
             set_levels(digests, slot, table.gain, 0.0)
             unlisted = max(_high_ratio(table.ratio, LISTED) - 3 * EPSILON, 0.0)
             set_shortlist(digests, slot, table, genes, unlisted)
             gene, cut = consult(digests, slot, subset)
         if gene == UNSURE:
-            i = choose(table, chooser.whole if sparse else subset)
+            i = choose(table, chooser.whole[: padded_words(width)] if sparse else subset)
             gene, cut = (NO_GENE, 0) if i == NO_GENE else (genes[i], table.cut[i])
     return gene, cut, plan.n * width
 
 
 @inline
-def _digest_sketch(chooser: Chooser, slot: int, plan: Plan, chained: Ints) -> None:
-    network, bounds, few = chooser.network, chooser.every.table, chooser.few
-    error = sketch(bounds, chooser.sketcher, network, plan, chooser.fixed)
-    count, unlisted = _promising(bounds.ratio, chained, few.genes)
-    for i in range(plan.n):
-        _copy_keys(chooser, network.rows[i], count)
-    fill(few.table, few.keys, count, network, plan, chooser.fixed)
-    for i in range(count):
-        bounds.gain[few.genes[i]] = few.table.gain[i]
-    set_levels(chooser.digests, slot, bounds.gain, error)
-    set_shortlist(chooser.digests, slot, few.table, few.genes[:count], unlisted)
+def padded_words(count: int) -> int:
+    return (count + 63) // 64
 
 
 @inline
-def _promising(ratios: Floats, chained: Ints, genes: Ints) -> tuple[int, float]:
-    """List the genes worth working out. Give their number, and a bound on the others' ratios.
+def _decide_by_sketch(chooser: Chooser, slot: int, plan: Plan, subset: Bits) -> tuple[int, int]:
+    """The digest that this leaves in the slot speaks of columns, which `common` has for genes."""
+    network, bounds, few, columns = (
+        chooser.network,
+        chooser.every.table,
+        chooser.few,
+        chooser.common,
+    )
+    if slot == SCRATCH:
+        columns, subset = chooser.own, chooser.whole[: padded_words(chooser.state[0].count)]
+    width = 64 * len(subset)
+    error = sketch(bounds, columns, width, chooser.sketcher, network, plan, chooser.fixed)
+    picked = chooser.picked
+    count, unlisted = _promising(bounds.ratio[:width], columns.chained, picked)
+    _take(columns.genes, picked, count, few.genes)
+    for row in network.rows[: plan.n]:
+        _take(chooser.every.keys[row], few.genes, count, few.keys[row])
+    fill(few.table, few.keys, count, network, plan, chooser.fixed)
+    for i in range(count):
+        bounds.gain[picked[i]] = few.table.gain[i]
+    set_levels(chooser.digests, slot, bounds.gain[:width], error)
+    set_shortlist(chooser.digests, slot, few.table, picked[:count], unlisted)
+    column, cut = consult(chooser.digests, slot, subset)
+    return column if column < 0 else columns.genes[column], cut
+
+
+@inline
+def _promising(ratios: Floats, chained: Bits, picked: Ints) -> tuple[int, float]:
+    """List the columns worth working out. Give their number, and a bound on the others' ratios.
 
     They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
     of them where there are more genes, as being unsure then costs more.
     """
     floor = _high_ratio(ratios, min(12 + len(ratios) // 600, _MOST_PROMISING // 2))
-    for gene in chained:
-        ratios[gene] = np.inf
     count = 0
     for first in range(0, len(ratios), 64):
-        word = to_bits(load(ratios, first, 64) > floor)
+        word = to_bits(load(ratios, first, 64) > floor) | chained[first // 64]
         while word:
-            if count == len(genes):
+            if count == len(picked):
                 return 0, np.inf
-            genes[count] = first + lowest(word)
+            picked[count] = first + lowest(word)
             count += 1
             word &= word - ONE
     return count, floor

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genesel.classifiers.c45.chooser import SPARSE, Chooser, decide, new_chooser, select
+from genesel.classifiers.c45.chooser import Chooser, decide, new_chooser, select
 from genesel.classifiers.c45.nodes import LEAF, Nodes, count_correct, hand_down, new_nodes, split
 from genesel.classifiers.c45.pruning import prune, tally
 from genesel.classifiers.c45.samples import Samples, prepare
 from genesel.classifiers.c45.splits import NO_GENE
 from genesel.classifiers.c45.tree import Tree, from_nodes
 from genesel.kernels.jit_compact import kernel
-from genesel.kernels.subsets import Bits, copy, pack, size
+from genesel.kernels.subsets import Bits, copy, pack
 from genesel.training import Floats, Ints, Training
 
 _FEWEST_TO_SPLIT = 4
@@ -24,7 +24,8 @@ class Grower:
         self._data = data
         n_rows = len(data.y)
         self._samples = prepare(data)
-        self._tests = np.array([pack(np.array(rows, np.int64), n_rows) for rows in tests])
+        places = self._samples.origin.argsort()
+        self._tests = np.array([pack(places[rows], n_rows) for rows in tests])
         self._trains = self._tests ^ pack(np.arange(n_rows), n_rows)
         self._nodes = new_nodes(n_rows, self._tests.shape[1])
         self._chooser = new_chooser(self._samples, memory)
@@ -47,7 +48,7 @@ class Grower:
         return correct
 
     def tree(self) -> Tree:
-        """The tree on all genes, for the last of the tests."""
+        """The tree on all genes, where the only test is empty."""
         n_genes = self._data.X.shape[1]
         self.score(pack(np.arange(n_genes), n_genes)[None])
         return from_nodes(self._nodes, self._data)
@@ -70,11 +71,10 @@ def _advance(
     while tree < len(subsets) * len(tests) and work < _WORK:
         row, fold = divmod(tree, len(tests))
         subset = subsets[row]
-        sparse = size(subset) < len(samples.order) // SPARSE
         if node == 0:
             copy(trains[fold], nodes.rows[0])
             n_nodes = 1
-            if sparse and fold == 0:
+            if fold == 0:
                 select(chooser, subset)
 
         while node < n_nodes and work < _WORK:
@@ -82,7 +82,7 @@ def _advance(
             nodes.left[node] = LEAF
             # No leaf holds one row alone, so splits to mend a single error always collapse.
             if nodes.size[node] >= _FEWEST_TO_SPLIT and nodes.errors[node] > 1:
-                gene, cut, cost = decide(chooser, samples, nodes.rows[node], subset, sparse)
+                gene, cut, cost = decide(chooser, classes, nodes.rows[node], subset)
                 work += cost
                 if gene != NO_GENE:
                     split(nodes, node, samples, gene, cut)

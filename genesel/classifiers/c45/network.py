@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.classifiers.c45.samples import EPSILON, aligned
+from genesel.classifiers.c45.samples import EPSILON, Classes, aligned
 from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import load, store, view
@@ -55,12 +55,12 @@ def home(i: int) -> int:
 
 
 @inline
-def make_plan(network: Network, classes: Bits, rows: Bits) -> Plan:
+def make_plan(network: Network, classes: Classes, rows: Bits) -> Plan:
     n = n_steps = n_present = 0
-    for k in range(len(classes)):
+    for k in range(len(classes.rows)):
         start = n
-        for i in range(len(rows)):
-            word = rows[i] & classes[k, i]
+        for i in range(np.int64(classes.first[k]), np.int64(classes.stop[k])):
+            word = rows[i] & classes.rows[k, i]
             while word:
                 network.rows[n], network.line[n] = 64 * i + lowest(word), home(n)
                 n += 1
@@ -77,7 +77,7 @@ def make_plan(network: Network, classes: Bits, rows: Bits) -> Plan:
             network.class_starts[i], network.class_stops[i] = start, n
             network.by_class[i] = network.line[i]
     # J48 wants a tenth of the mean class on each side of a cut, but from 2 to 25 rows.
-    least = int(min(max(0.1 * n / len(classes), 2.0), 25.0) - EPSILON) + 1
+    least = int(min(max(0.1 * n / len(classes.rows), 2.0), 25.0) - EPSILON) + 1
     return Plan(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
 
 

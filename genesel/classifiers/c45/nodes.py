@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesel.classifiers.c45.samples import Samples, shared
+from genesel.classifiers.c45.samples import Classes, Samples, of_class
 from genesel.kernels.jit_compact import inline
 from genesel.kernels.subsets import Bits, copy, holds
 from genesel.kernels.vectors import load, to_bits
@@ -42,25 +42,37 @@ def new_nodes(n_rows: int, n_words: int) -> Nodes:
 @inline
 def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> None:
     """Set the threshold: the highest training value up to midway between the cut's two sides."""
-    X, order = samples.X, samples.order[gene]
+    order = samples.order[gene]
     above = cut + 1
     while not holds(nodes.rows[node], order[above]):
         above += 1
-    low, high = X[order[cut], gene], X[order[above], gene]
+    low, high = _value(samples, gene, cut), _value(samples, gene, above)
     middle = (low + high) / 2
     if not low <= middle < high:
         middle = low
-    last, threshold = cut, low
-    for rank in range(cut + 1, above):
-        value = X[order[rank], gene]
-        if value > middle:
-            break
-        if value == threshold or holds(nodes.rows[0], order[rank]):
-            last, threshold = rank, value
+    last = _last_up_to(samples, gene, middle, cut, above)
+    while not holds(nodes.rows[0], order[last]):
+        last -= 1
+    threshold = _value(samples, gene, last)
+    last = _last_up_to(samples, gene, threshold, last, above)
 
     nodes.gene[node], nodes.threshold[node] = gene, threshold
     for i in range(nodes.goes_left.shape[1]):
         nodes.goes_left[node, i] = to_bits(last >= load(samples.ranks[gene], 64 * i, 64))
+
+
+@inline
+def _value(samples: Samples, gene: int, rank: int) -> float:
+    return samples.X[samples.origin[samples.order[gene, rank]], gene]
+
+
+@inline
+def _last_up_to(samples: Samples, gene: int, value: float, low: int, high: int) -> int:
+    """The last rank whose value is at most this, as that of `low` is and that of `high` is not."""
+    while high - low > 1:
+        rank = (low + high) // 2
+        low, high = (rank, high) if _value(samples, gene, rank) <= value else (low, rank)
+    return low
 
 
 @inline
@@ -101,8 +113,8 @@ def _any(rows: Bits) -> bool:
 
 
 @inline
-def count_correct(nodes: Nodes, classes: Bits, rows: Bits) -> int:
+def count_correct(nodes: Nodes, classes: Classes, rows: Bits) -> int:
     correct = 0
     for leaf in nodes.stack[: send(nodes, 0, rows, nodes.stack)]:
-        correct += shared(nodes.visitors[leaf], classes[nodes.label[leaf]])
+        correct += of_class(classes, nodes.label[leaf], nodes.visitors[leaf])
     return correct

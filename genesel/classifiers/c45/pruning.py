@@ -3,9 +3,9 @@
 import math
 
 from genesel.classifiers.c45.nodes import LEAF, Nodes, hand_down, send
-from genesel.classifiers.c45.samples import EPSILON, majority
+from genesel.classifiers.c45.samples import EPSILON, Classes, majority
 from genesel.kernels.jit_compact import inline
-from genesel.kernels.subsets import Bits, copy
+from genesel.kernels.subsets import copy
 
 _CONFIDENCE = 0.25
 _Z = 0.6744897501960817  # the normal quantile of 1 - _CONFIDENCE
@@ -13,7 +13,7 @@ _SLACK = 0.1  # a smaller tree may have this many more estimated errors
 
 
 @inline
-def prune(nodes: Nodes, n_nodes: int, classes: Bits) -> None:
+def prune(nodes: Nodes, n_nodes: int, classes: Classes) -> None:
     _collapse(nodes, n_nodes)
     # Children come first: a node waits on the stack as ~node until they are done.
     stack = nodes.stack
@@ -37,7 +37,7 @@ def prune(nodes: Nodes, n_nodes: int, classes: Bits) -> None:
 
 
 @inline
-def tally(nodes: Nodes, node: int, classes: Bits) -> None:
+def tally(nodes: Nodes, node: int, classes: Classes) -> None:
     nodes.label[node], nodes.size[node], nodes.errors[node] = majority(classes, nodes.rows[node])
 
 
@@ -53,7 +53,7 @@ def _collapse(nodes: Nodes, n_nodes: int) -> None:
 
 
 @inline
-def _simplify(nodes: Nodes, node: int, classes: Bits, height: int) -> bool:
+def _simplify(nodes: Nodes, node: int, classes: Classes, height: int) -> bool:
     """Keep the node, make it a leaf, or raise its larger child. Say whether it was raised."""
     left = nodes.left[node]
     large, small = (left, left + 1) if nodes.size[left] > nodes.size[left + 1] else (left + 1, left)

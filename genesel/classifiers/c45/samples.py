@@ -15,23 +15,36 @@ GAP = 1e-5  # and cuts only between values that are further apart than this
 MOST_SAMPLES = 2**16 - 1
 
 Keys = NDArray[np.uint32]
+Grades = NDArray[np.unsignedinteger]
 
 _GENES_AT_ONCE = 256
+
+
+class Classes(NamedTuple):
+    """Rows stand class by class, so a class has only a few words of a set of rows."""
+
+    rows: Bits
+    first: NDArray[np.uint64]  # the first word that holds any of the class's rows
+    stop: NDArray[np.uint64]
 
 
 class Samples(NamedTuple):
     """A set of rows is `Bits`, like a set of genes.
 
-    A value's reach is the first rank that lies more than GAP above it.
+    A value's reach is the first rank that lies more than GAP above it. Its grade says the same in
+    half the bits: values are that far apart if their grades differ by `spacing` or more.
     """
 
     X: Floats
-    classes: Bits  # the rows of each class
+    origin: Ints  # each row's place in X
+    classes: Classes
     order: NDArray[np.uint16]  # genes by ranks: the row that has that rank
     ranks: NDArray[np.uint16]  # genes by rows
     keys: Keys  # rows by genes: the rank, and in the low `rank_bits` the reach
     rank_bits: int
-    chained: Ints  # genes with a run of close values whose ends are not close
+    grades: Grades  # rows by genes
+    spacing: int
+    chained: Bits  # genes with so tangled a chain of close values that their grades are wrong
 
 
 def prepare(data: Training) -> Samples:
@@ -43,21 +56,40 @@ def prepare(data: Training) -> Samples:
         )
     X = np.ascontiguousarray(data.X, np.float64).view()
     X.flags.writeable = False  # one signature for the kernels, whatever the caller's array
-    classes = np.array([pack((data.y == k).nonzero()[0], n_rows) for k in range(data.n_classes)])
+    origin = data.y.argsort(kind="stable")
+    classes = _classes(data.y[origin], data.n_classes)
     order = np.empty((n_genes, n_rows), np.uint16)
     ranks = np.zeros((n_genes, padded(n_rows)), np.uint16)
     keys = aligned((n_rows, padded(n_genes)), np.uint32)
     keys[:, n_genes:] = 1  # rank 0 and reach 1: a gene without a cut
     rank_bits = max(8, n_rows.bit_length())  # fewer would only refine the fixed point past float64
+    grades = aligned(keys.shape, np.uint8 if n_rows < 256 else np.uint16)
+    spacing = np.iinfo(grades.dtype).max // n_rows
     chained = np.zeros(n_genes, np.bool_)
     for first in range(0, n_genes, _GENES_AT_ONCE):
         genes = slice(first, min(first + _GENES_AT_ONCE, n_genes))
-        values = X[:, genes].T.copy()
+        values = X[origin, genes].T.copy()
         order[genes] = values.argsort()
-        reaches = np.empty(values.shape, np.uint32)
-        _rank(values, order[genes], ranks[genes], reaches, chained[genes])
-        keys[:, genes] = (ranks[genes, :n_rows].astype(np.uint32) << rank_bits | reaches).T
-    return Samples(X, classes, order, ranks, keys, rank_bits, chained.nonzero()[0].copy())
+        new_keys, new_grades = np.empty((2, *values.shape), np.uint32)
+        _rank(
+            values,
+            order[genes],
+            ranks[genes],
+            new_keys,
+            new_grades,
+            chained[genes],
+            rank_bits,
+            spacing,
+        )
+        keys[:, genes], grades[:, genes] = new_keys.T, new_grades.T
+    chained_bits = pack(chained.nonzero()[0], n_genes)
+    return Samples(X, origin, classes, order, ranks, keys, rank_bits, grades, spacing, chained_bits)
+
+
+def _classes(y: Ints, n_classes: int) -> Classes:
+    rows = np.array([pack((y == k).nonzero()[0], len(y)) for k in range(n_classes)])
+    starts = y.searchsorted(np.arange(n_classes + 1)).astype(np.uint64)
+    return Classes(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
 
 
 def padded(n_genes: int) -> int:
@@ -74,34 +106,46 @@ def aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
 
 @kernel
 def _rank(
-    values: Floats, order: NDArray, ranks: NDArray, reaches: NDArray, chained: NDArray
+    values: Floats,
+    order: NDArray,
+    ranks: NDArray,
+    keys: Keys,
+    grades: Grades,
+    chained: NDArray,
+    rank_bits: int,
+    spacing: int,
 ) -> None:
     n_genes, n_rows = values.shape
     for gene in range(n_genes):
-        reach = 0
+        rows, value, graded = order[gene], values[gene], grades[gene]
+        reach = far = 0  # `far` values lie more than GAP below this one
+        grade = -1
         for rank in range(n_rows):
-            row = order[gene, rank]
-            close_to_last = reach > rank
-            while reach < n_rows and values[gene, order[gene, reach]] <= values[gene, row] + GAP:
-                chained[gene] |= close_to_last
+            row = rows[rank]
+            grade += reach < n_rows and value[rows[reach]] <= value[row] + GAP
+            while reach < n_rows and value[rows[reach]] <= value[row] + GAP:
                 reach += 1
-            ranks[gene, row], reaches[gene, row] = rank, reach
+            while value[rows[far]] + GAP < value[row]:
+                grade = max(grade, graded[rows[far]] + spacing)
+                far += 1
+            ranks[gene, row], keys[gene, row], graded[row] = rank, rank << rank_bits | reach, grade
+            chained[gene] |= grade - graded[rows[far]] >= spacing
 
 
 @inline
-def shared(rows: Bits, others: Bits) -> int:
+def of_class(classes: Classes, k: int, rows: Bits) -> int:
     count = 0
-    for i in range(len(rows)):
-        count += popcount(rows[i] & others[i])
+    for i in range(classes.first[k], classes.stop[k]):
+        count += popcount(rows[i] & classes.rows[k, i])
     return count
 
 
 @inline
-def majority(classes: Bits, rows: Bits) -> tuple[int, int, int]:
+def majority(classes: Classes, rows: Bits) -> tuple[int, int, int]:
     """The rows' first most frequent class, their number, and how many are of other classes."""
     label = most = n = 0
-    for k in range(len(classes)):
-        count = shared(rows, classes[k])
+    for k in range(len(classes.rows)):
+        count = of_class(classes, k, rows)
         n += count
         if count > most:
             label, most = k, count

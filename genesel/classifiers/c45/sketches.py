@@ -1,7 +1,7 @@
 """A sketch of a node's table: upper bounds on gains and ratios, at a fraction of the cost.
 
 It is the method of splits.py with keys of 16 bits, or of 32 for more than 255 samples. Half a key
-is the value's reach, which tells the valid cuts unless the gene is chained. The other half is the
+is the value's grade, which tells the valid cuts unless the gene is chained. The other half is the
 change, rounded; the bounds allow for that.
 """
 
@@ -11,54 +11,70 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.classifiers.c45.network import LANES, Network, Plan, home, read, run, write
-from genesel.classifiers.c45.samples import EPSILON, Samples, aligned
+from genesel.classifiers.c45.samples import EPSILON, Grades, Samples
 from genesel.classifiers.c45.splits import FixedPoint, Table
 from genesel.kernels.jit_compact import inline
+from genesel.kernels.subsets import Bits, members
 from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
 from genesel.training import Ints
 
-_LINE = 64  # bytes of reaches that fill a slot
+_LINE = 64  # bytes of grades that fill a slot
 _LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
 # Sketches do not pay with fewer genes, or with more chained ones, which are worked out exactly.
 _FEWEST_GENES = 33
 _CHAINED_SHARE = 1 / 32
 
 
-class Sketcher(NamedTuple):
-    reaches: NDArray[np.unsignedinteger]  # rows by genes; no rows if sketches do not pay
+class Columns(NamedTuple):
+    """Genes side by side, to be sketched."""
+
+    genes: Ints
+    grades: Grades  # rows by columns
     lines: NDArray[np.uint8]  # the same memory
+    chained: Bits
+
+
+class Sketcher(NamedTuple):
+    pays: bool
+    spacing: int
     changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
     information: Ints  # of the cut that has so many rows on its left, times n
 
 
+def new_columns(grades: Grades, chained: Bits) -> Columns:
+    return Columns(np.arange(grades.shape[1]), grades, grades.view(np.uint8), chained)
+
+
 def new_sketcher(samples: Samples) -> Sketcher:
     n_rows, width = samples.keys.shape
-    half, key = (np.uint8, np.uint16) if n_rows < 256 else (np.uint16, np.uint32)
-    if len(samples.order) < _FEWEST_GENES or len(samples.chained) > _CHAINED_SHARE * width:
-        n_rows = 0
-    reaches = aligned((n_rows, width), half)
-    np.bitwise_and(samples.keys[:n_rows], 2**samples.rank_bits - 1, out=reaches, casting="unsafe")
-    return Sketcher(
-        reaches, reaches.view(np.uint8), np.empty(n_rows, key), np.empty(n_rows, np.int64)
-    )
+    n_chained = len(members(samples.chained))
+    pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
+    changes = np.empty(n_rows, f"u{2 * samples.grades.itemsize}")
+    return Sketcher(pays, samples.spacing, changes, np.empty(n_rows, np.int64))
 
 
 @inline
 def sketch(
-    table: Table, sketcher: Sketcher, network: Network, plan: Plan, fixed: FixedPoint
+    table: Table,
+    columns: Columns,
+    width: int,
+    sketcher: Sketcher,
+    network: Network,
+    plan: Plan,
+    fixed: FixedPoint,
 ) -> float:
-    """Put the bounds in the table, and give the most by which a gain may be too high."""
-    reaches, slots, key = sketcher.reaches, network.slots, sketcher.changes.dtype.type
-    half_bits = np.iinfo(reaches.dtype).bits
+    """Put the first columns' bounds in the table. Give the most by which a gain may be too high."""
+    grades, slots, key = columns.grades, network.slots, sketcher.changes.dtype.type
+    half_bits = np.iinfo(grades.dtype).bits
     genes_at_once = 8 * _LINE // half_bits
     bias = 1 << half_bits - 1
     unit, error = _round(sketcher, network, plan.n, fixed, bias)
-    for gene in range(0, reaches.shape[1], genes_at_once):
+    for gene in range(0, width, genes_at_once):
         for i in range(plan.n):
-            at = network.rows[i] * reaches.shape[1] + gene
-            prefetch(reaches, at + 2 * genes_at_once)
-            reach = view(load(sketcher.lines, at * (half_bits // 8), _LINE), reaches.dtype.type)
-            write(slots, home(i), convert(reach, key) << half_bits)
+            at = network.rows[i] * grades.shape[1] + gene
+            prefetch(grades, at + 2 * genes_at_once)
+            grade = view(load(columns.lines, at * (half_bits // 8), _LINE), grades.dtype.type)
+            write(slots, home(i), convert(grade, key) << half_bits)
         run(slots, network.steps, 0, plan.class_steps, key)
         for i in range(plan.n):
             place = network.by_class[i]
@@ -101,6 +117,7 @@ def _scan(
     """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
     slots, line, kind = network.slots, network.line, sketcher.changes.dtype.type
     change_mask, doubt = 2 * bias - 1, 2 * error
+    closest = 2 * bias * (sketcher.spacing - 1)
     changes = n_cuts = best = view(filled(0, LANES), kind)
     least_information = view(filled(-1, LANES), kind)
     for i in range(plan.least - 1):
@@ -110,7 +127,7 @@ def _scan(
         next_key = read(slots, line[left], kind)
         changes = changes + (key & change_mask)
         information = sketcher.information[left]
-        valid = next_key > key | change_mask
+        valid = next_key > (key | change_mask) + closest
         gain = changes + (information - left * bias + error)
         near, ahead = valid & (gain + doubt >= best), valid & (gain > best + doubt)
         least_information = where(near, min(least_information, information), least_information)

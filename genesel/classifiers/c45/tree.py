@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genesel.classifiers.c45.nodes import LEAF, Nodes
-from genesel.kernels.subsets import members
 from genesel.training import Floats, Ints, Training
 
 NONE = -1
@@ -25,13 +24,17 @@ class Tree:
     counts: Ints  # nodes by classes: the training samples that reach the node
 
     def probabilities(self, X: Floats) -> Floats:
+        counts = self.counts[self.leaves(X)]
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    def leaves(self, X: Floats) -> Ints:
+        """The leaf that each sample reaches."""
         at = np.zeros(len(X), np.int64)
         while len(rows := (self.gene[at] != NONE).nonzero()[0]):
             node = at[rows]
             goes_left = X[rows, self.gene[node]] <= self.threshold[node]
             at[rows] = np.where(goes_left, self.left[node], self.right[node])
-        counts = self.counts[at]
-        return counts / counts.sum(axis=1, keepdims=True)
+        return at
 
     def used_genes(self) -> Ints:
         """The columns that the tree tests, ascending. A tree that is one leaf has none."""
@@ -71,11 +74,14 @@ def from_nodes(nodes: Nodes, data: Training) -> Tree:
             kept += [nodes.left[node], nodes.left[node] + 1]
     splits = nodes.left[kept] != LEAF
     right = 2 * splits.cumsum()
-    labels = (data.y[members(nodes.rows[node])] for node in kept)
-    return Tree(
+    tree = Tree(
         gene=np.where(splits, nodes.gene[kept], NONE),
         threshold=np.where(splits, nodes.threshold[kept], 0.0),
         left=np.where(splits, right - 1, NONE),
         right=np.where(splits, right, NONE),
-        counts=np.array([np.bincount(y, minlength=data.n_classes) for y in labels]),
+        counts=np.zeros((len(kept), data.n_classes), np.int64),
     )
+    np.add.at(tree.counts, (tree.leaves(data.X), data.y), 1)
+    for node in splits.nonzero()[0][::-1]:
+        tree.counts[node] = tree.counts[tree.left[node]] + tree.counts[tree.right[node]]
+    return tree
