@@ -60,6 +60,13 @@ def by_twin(train, X):
     return [naive_c45.predict(tree, train.X, train.y, sample) for sample in X]
 
 
+def by_whole_tables(data, subsets):
+    """Constant genes make the same subsets sparse, and those never use a digest."""
+    words = subsets.shape[1] * chooser.SPARSE
+    wide = training(np.pad(data.X, [(0, 0), (0, 64 * words)]), data.y)
+    return c45.fitness(wide, C45(), 7).score(np.pad(subsets, [(0, 0), (0, words)])).tolist()
+
+
 def by_classifier(train, X):
     return c45.fit(train, C45(), 0).probabilities(X).argmax(axis=1)
 
@@ -98,13 +105,22 @@ def test_fitness_equals_fresh_trees_whatever_the_memory(name):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("n_rows, n_classes", [(50, 5), (255, 2), (330, 20)])
 def test_digests_choose_as_whole_tables_do(kind, n_rows, n_classes):
-    """Constant genes make the same subsets sparse, and those never use a digest."""
     data = invented(2, kind, n_rows, 256, n_classes)
-    wide = training(np.pad(data.X, [(0, 0), (0, 256 * chooser.SPARSE)]), data.y)
     subsets = random_subsets(256, [0.5, 0.2] * (3000 // n_rows))
-    widened = np.pad(subsets, [(0, 0), (0, 4 * chooser.SPARSE)])
-    scores = c45.fitness(data, C45(), 7).score(subsets)
-    assert scores.tolist() == c45.fitness(wide, C45(), 7).score(widened).tolist()
+    assert c45.fitness(data, C45(), 7).score(subsets).tolist() == by_whole_tables(data, subsets)
+
+
+@pytest.mark.parametrize("n_rows", [120, 500])
+def test_a_subsets_own_columns_choose_as_whole_tables_do(n_rows):
+    """Noise has many new nodes. Most genes here have short chains, and a few have tangled ones."""
+    rng = np.random.default_rng(n_rows)
+    scales = np.where(np.arange(400) % 50, 0.05 if n_rows > 255 else 5, 3e-5)
+    data = training(rng.normal(size=(n_rows, 400)) * scales, rng.integers(9, size=n_rows))
+    subsets = random_subsets(400, [0.5, 0.6, 0.05, 0.3, 0.15] * 3)
+    fitness = c45.fitness(data, C45(), 7)
+    assert fitness.score(subsets).tolist() == by_whole_tables(data, subsets)
+    assert fitness._chooser.sketcher.pays
+    assert fitness._chooser.cache.sighted.any()
 
 
 def test_leaves_of_one_class_constant_genes_and_a_single_row():

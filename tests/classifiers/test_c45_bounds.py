@@ -6,11 +6,11 @@ import pytest
 from genesel.classifiers.c45 import digests
 from genesel.classifiers.c45.chooser import new_chooser
 from genesel.classifiers.c45.network import make_plan
-from genesel.classifiers.c45.samples import prepare
+from genesel.classifiers.c45.samples import GAP, prepare
 from genesel.classifiers.c45.sketches import sketch
 from genesel.classifiers.c45.splits import choose, fill, new_table
 from genesel.kernels.jit_compact import kernel
-from genesel.kernels.subsets import pack
+from genesel.kernels.subsets import members, pack
 from genesel.training import Training
 from tests.classifiers import naive_c45
 
@@ -53,6 +53,21 @@ def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
         if size < 150 or size == n_rows:
             gain, ratio, _ = naive_c45.best_cut(X[rows, gene], y[rows], n_classes) or (0, 0, 0)
             assert (table.gain[gene], table.ratio[gene]) == pytest.approx((gain, ratio), abs=1e-10)
+
+
+@pytest.mark.parametrize("n_rows", [30, 255, 256, 900])
+def test_grades_tell_which_values_are_apart_unless_the_gene_is_chained(n_rows):
+    rng = np.random.default_rng(n_rows)
+    X = rng.normal(size=(n_rows, N_GENES)) * np.geomspace(0.03, 300, N_GENES) * n_rows * GAP
+    X[rng.integers(n_rows, size=9)] = X[0]
+    samples = prepare(Training(X, np.zeros(n_rows, int), np.arange(n_rows), 1))
+    wrong = [
+        (values > values[:, None] + GAP) != (grades >= grades[:, None] + samples.spacing)
+        for values, grades in zip(X.T, samples.grades.T.astype(int), strict=True)
+    ]
+    chained = members(samples.chained)
+    assert set(np.any(wrong, axis=(1, 2)).nonzero()[0]) <= set(chained)
+    assert 0 < len(chained) < N_GENES
 
 
 @pytest.mark.parametrize("error", [0.0, 0.004])

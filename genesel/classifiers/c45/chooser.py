@@ -40,6 +40,7 @@ _MOST_PROMISING = 64
 _OWN_SHARE = 5 / 8  # a subset with more of the genes would save little by columns of its own
 _OWN_MISSES = 3  # copying them pays once a subset's new nodes hold so many times the table's rows
 
+# `count` is the subset's number of genes, and `missed` the rows of its new nodes so far.
 _STATE = np.dtype([("count", "i8"), ("missed", "i8"), ("sparse", "?"), ("own", "?")], align=True)
 
 
@@ -89,7 +90,7 @@ def new_chooser(samples: Samples, memory: int) -> Chooser:
 
 @inline
 def select(chooser: Chooser, subset: Bits) -> None:
-    """Get ready for a subset."""
+    """Get ready for a subset. The last one's misses tell whether own columns will pay."""
     state, every, few, own = chooser.state[0], chooser.every, chooser.few, chooser.own
     n_rows, count = len(every.keys), size(subset)
     state.sparse = count < len(every.genes) // SPARSE
@@ -154,30 +155,20 @@ def decide(chooser: Chooser, classes: Classes, rows: Bits, subset: Bits) -> tupl
             set_shortlist(digests, slot, table, genes, unlisted)
             gene, cut = consult(digests, slot, subset)
         if gene == UNSURE:
-            i = choose(table, chooser.whole[: padded_words(width)] if sparse else subset)
+            i = choose(table, chooser.whole if sparse else subset)
             gene, cut = (NO_GENE, 0) if i == NO_GENE else (genes[i], table.cut[i])
     return gene, cut, plan.n * width
 
 
 @inline
-def padded_words(count: int) -> int:
-    return (count + 63) // 64
-
-
-@inline
 def _decide_by_sketch(chooser: Chooser, slot: int, plan: Plan, subset: Bits) -> tuple[int, int]:
-    """The digest that this leaves in the slot speaks of columns, which `common` has for genes."""
-    network, bounds, few, columns = (
-        chooser.network,
-        chooser.every.table,
-        chooser.few,
-        chooser.common,
-    )
+    """The digest that this leaves in the slot lists columns; the common ones are the genes."""
+    network, bounds, few = chooser.network, chooser.every.table, chooser.few
+    columns, picked = chooser.common, chooser.picked
     if slot == SCRATCH:
-        columns, subset = chooser.own, chooser.whole[: padded_words(chooser.state[0].count)]
+        columns, subset = chooser.own, chooser.whole[: (chooser.state[0].count + 63) // 64]
     width = 64 * len(subset)
     error = sketch(bounds, columns, width, chooser.sketcher, network, plan, chooser.fixed)
-    picked = chooser.picked
     count, unlisted = _promising(bounds.ratio[:width], columns.chained, picked)
     _take(columns.genes, picked, count, few.genes)
     for row in network.rows[: plan.n]:

@@ -15,7 +15,7 @@ from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import load, store, view
 from genesel.training import Ints
 
-LANES = 16  # 64-bit words in a slot
+LANES = 16  # words in a slot
 
 _SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
@@ -41,11 +41,15 @@ class Plan(NamedTuple):
     all_steps: int
 
 
-def new_network(n_rows: int) -> Network:
-    slots = aligned(((_SPARES + n_rows) * LANES,), np.int64)
+def new_slots(n_rows: int, word: type) -> NDArray:
+    slots = aligned(((_SPARES + n_rows) * LANES,), word)
     slots[:] = -1
+    return slots
+
+
+def new_network(n_rows: int) -> Network:
     steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
-    return Network(slots, steps, *np.empty((6, n_rows + 1), np.int64))
+    return Network(new_slots(n_rows, np.int64), steps, *np.empty((6, n_rows + 1), np.int64))
 
 
 @inline
@@ -134,7 +138,7 @@ def read(slots: Ints, place: int, key: type) -> Any:
 
 @inline
 def write(slots: Ints, place: int, keys: Any) -> None:
-    store(slots, place, view(keys, np.int64))
+    store(slots, place, view(keys, slots.dtype.type))
 
 
 @inline

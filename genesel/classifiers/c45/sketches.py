@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.classifiers.c45.network import LANES, Network, Plan, home, read, run, write
+from genesel.classifiers.c45.network import LANES, Network, Plan, home, new_slots, read, run, write
 from genesel.classifiers.c45.samples import EPSILON, Grades, Samples
 from genesel.classifiers.c45.splits import FixedPoint, Table
 from genesel.kernels.jit_compact import inline
@@ -18,7 +18,9 @@ from genesel.kernels.subsets import Bits, members
 from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
 from genesel.training import Ints
 
-_LINE = 64  # bytes of grades that fill a slot
+_BLOCK = 64  # genes whose classes are sorted at once
+_PER_WORD = _BLOCK // LANES
+_LINE = 64  # bytes of grades that fill a slot once they are keys
 _LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
 # Sketches do not pay with fewer genes, or with more chained ones, which are worked out exactly.
 _FEWEST_GENES = 33
@@ -30,19 +32,25 @@ class Columns(NamedTuple):
 
     genes: Ints
     grades: Grades  # rows by columns
-    lines: NDArray[np.uint8]  # the same memory
+    words: NDArray[np.signedinteger]  # the same memory, in the words of the sketcher's slots
     chained: Bits
 
 
 class Sketcher(NamedTuple):
     pays: bool
     spacing: int
+    slots: NDArray[np.signedinteger]  # of grades alone, in which the classes are sorted
+    lines: NDArray[np.uint8]  # the same memory
     changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
     information: Ints  # of the cut that has so many rows on its left, times n
 
 
+def _word(grades: Grades) -> type:
+    return np.dtype(f"i{_PER_WORD * grades.itemsize}").type
+
+
 def new_columns(grades: Grades, chained: Bits) -> Columns:
-    return Columns(np.arange(grades.shape[1]), grades, grades.view(np.uint8), chained)
+    return Columns(np.arange(grades.shape[1]), grades, grades.view(_word(grades)), chained)
 
 
 def new_sketcher(samples: Samples) -> Sketcher:
@@ -50,7 +58,10 @@ def new_sketcher(samples: Samples) -> Sketcher:
     n_chained = len(members(samples.chained))
     pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
     changes = np.empty(n_rows, f"u{2 * samples.grades.itemsize}")
-    return Sketcher(pays, samples.spacing, changes, np.empty(n_rows, np.int64))
+    slots = new_slots(n_rows, _word(samples.grades))
+    return Sketcher(
+        pays, samples.spacing, slots, slots.view(np.uint8), changes, np.empty(n_rows, np.int64)
+    )
 
 
 @inline
@@ -70,15 +81,13 @@ def sketch(
     bias = 1 << half_bits - 1
     unit, error = _round(sketcher, network, plan.n, fixed, bias)
     for gene in range(0, width, genes_at_once):
-        for i in range(plan.n):
-            at = network.rows[i] * grades.shape[1] + gene
-            prefetch(grades, at + 2 * genes_at_once)
-            grade = view(load(columns.lines, at * (half_bits // 8), _LINE), grades.dtype.type)
-            write(slots, home(i), convert(grade, key) << half_bits)
-        run(slots, network.steps, 0, plan.class_steps, key)
+        if gene % _BLOCK == 0:
+            _sort_classes(columns, gene, sketcher, network, plan)
         for i in range(plan.n):
             place = network.by_class[i]
-            write(slots, place, read(slots, place, key) | sketcher.changes[i])
+            at = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
+            grade = view(load(sketcher.lines, at, _LINE), grades.dtype.type)
+            write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
         run(slots, network.steps, plan.class_steps, plan.all_steps, key)
         gain, information, n_cuts = _scan(sketcher, network, plan, bias, error)
 
@@ -87,6 +96,20 @@ def sketch(
         store(table.gain, gene, convert(net * (1 / (unit * plan.n)), np.float64))
         store(table.ratio, gene, convert(net / convert(information, np.float32), np.float64))
     return (2 * error / unit + 2 * _LOG_ERROR) / plan.n
+
+
+@inline
+def _sort_classes(
+    columns: Columns, gene: int, sketcher: Sketcher, network: Network, plan: Plan
+) -> None:
+    """Before the changes join them, grades sort twice as fast as keys."""
+    words = columns.words
+    for i in range(plan.n):
+        at = network.rows[i] * words.shape[1] + gene // _PER_WORD
+        prefetch(words, at + 2 * LANES)
+        prefetch(words, at + 2 * LANES + LANES // 2)
+        store(sketcher.slots, home(i), load(words, at, LANES))
+    run(sketcher.slots, network.steps, 0, plan.class_steps, columns.grades.dtype.type)
 
 
 @inline
