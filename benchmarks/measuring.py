@@ -15,9 +15,10 @@ import pandas as pd
 
 
 def seconds(call: Callable[[], object], budget: float = 0.5) -> float:
-    """The best wall time of as many calls as fit the budget, after one to warm up."""
+    """The best wall time of the calls that fit the budget, after a warm-up unless that is long."""
+    started = time.perf_counter()
     call()
-    times: list[float] = []
+    times = [slow] if (slow := time.perf_counter() - started) > 3 else []
     while sum(times) < budget:
         started = time.perf_counter()
         call()

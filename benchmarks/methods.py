@@ -75,7 +75,10 @@ def searches(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, s
         ("logistic", LogisticRegression()),
     ):
         for algorithm in ("evolutionary", "genetic", "pso", "random", "consensus"):
-            search = {"algorithm": algorithm, "generations": 5 if classifier == "logistic" else 100}
+            search = {
+                "algorithm": algorithm,
+                "generations": {"knn": 100, "c45": 20, "logistic": 2}[classifier],
+            }
             search |= {"runs": 2} if algorithm == "consensus" else {}
             method = load_method({"search": search, "classifier": classifier}, "benchmark")
             pool = make_pool(X, y, np.arange(len(y)), candidates_of(method, X[0], False), method)

@@ -201,9 +201,10 @@ def select(
     from genesel.spec.selecting import panel_spec
 
     spec, saved = panel_spec(data, reading, genes, permutations, assignments)
+    from genesel.experiment.folder import SAVED_SPEC
     from genesel.running import checked_plan
 
-    sys.exit(_execute(checked_plan(spec), out, jobs, scheduler, {"spec.yaml": saved}))
+    sys.exit(_execute(checked_plan(spec), out, jobs, scheduler, {SAVED_SPEC: saved}))
 
 
 @main.command()
@@ -339,12 +340,14 @@ def _execute(
 def _print_plan(plan: "Plan") -> None:
     import pandas as pd
 
+    from genesel.datasets.wording import amount
+
     rows = [
         {key: each.cell.value(key) for key in plan.spec.varied} | {"tasks": each.n_tasks}
         for each in plan.cells
     ]
     _print_table(pd.DataFrame(rows, dtype=object), most=len(rows))
-    click.echo(f"{plan.spec.name}: {len(plan.cells)} cells, {plan.n_tasks} tasks.")
+    click.echo(f"{plan.spec.name}: {amount(len(rows), 'cell')}, {amount(plan.n_tasks, 'task')}.")
 
 
 def _print_table(table: "pd.DataFrame", most: int = _MOST_PRINTED_ROWS) -> None:

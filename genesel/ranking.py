@@ -49,7 +49,10 @@ def _checked(X: ArrayLike, y: ArrayLike, method: str) -> tuple[Floats, Ints]:
     if method not in _SCORERS:
         hint = did_you_mean(method, _SCORERS) or f" Choose from {', '.join(_SCORERS)}."
         raise InputError(f"'{method}' is not a ranking method.{hint}")
-    X, codes = np.asarray(X, np.float64), np.unique(np.asarray(y), return_inverse=True)[1]
+    try:
+        X, codes = np.asarray(X, np.float64), np.unique(np.asarray(y), return_inverse=True)[1]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must hold numbers, and y a label for every row: {error}") from None
     if X.ndim != 2 or codes.shape != X.shape[:1]:
         raise InputError(
             f"X needs a row per label, but the shapes are {X.shape} and {codes.shape}."
@@ -114,11 +117,17 @@ def _best_cuts(by_gene: Floats, orders: Ints, y: Ints, counts: Ints, measure: in
         all_terms += term[count]
     scores = np.empty(len(by_gene))
     left, right = np.empty(len(counts), np.int64), np.empty(len(counts), np.int64)
-    scratch = np.empty(len(counts), np.int64)
+    all_codes = 0, 0
+    for c in range(len(counts)):
+        left[c] = 0
+    for c in y:
+        left[c] += 1
+        all_codes = _recounted(all_codes, left, left[c], 1)
     for gene in range(len(by_gene)):
         for c in range(len(counts)):
             left[c], right[c] = 0, counts[c]
         left_terms, right_terms, least = 0.0, all_terms, np.inf
+        left_codes, right_codes = (0, 0), all_codes
         for n_left in range(1, n + 1):
             row = orders[gene, n_left - 1]
             c = y[row]
@@ -126,6 +135,9 @@ def _best_cuts(by_gene: Floats, orders: Ints, y: Ints, counts: Ints, measure: in
             right_terms += term[right[c] - 1] - term[right[c]]
             left[c] += 1
             right[c] -= 1
+            if measure == _VARIANCES:
+                left_codes = _recounted(left_codes, left, left[c], 1)
+                right_codes = _recounted(right_codes, right, right[c], -1)
             n_right = n - n_left
             if n_right and by_gene[gene, row] == by_gene[gene, orders[gene, n_left]]:
                 continue
@@ -136,7 +148,7 @@ def _best_cuts(by_gene: Floats, orders: Ints, y: Ints, counts: Ints, measure: in
             elif measure == _TWOING:
                 cost = -_twoing(left, right, n_left, n_right)
             elif measure == _VARIANCES:
-                cost = _squares(left, n_left, scratch) + _squares(right, n_right, scratch)
+                cost = _squares(left_codes, n_left) + _squares(right_codes, n_right)
             else:
                 left_minority, right_minority = _minority(left, n_left), _minority(right, n_right)
                 worse = max(left_minority, right_minority)
@@ -165,19 +177,22 @@ def _minority(counts: Ints, total: int) -> int:
 
 
 @inline
-def _squares(counts: Ints, total: int, ascending: Ints) -> float:
-    """The sum of squared deviations when the classes are numbered in order of their counts."""
+def _recounted(sums: tuple[int, int], counts: Ints, count: int, step: int) -> tuple[int, int]:
+    """The sums of codes and of their squares, once a class has come to `count` by `step`.
+
+    Classes are coded in order of their counts, so a sample joins the last class of its size, and
+    leaves the first.
+    """
+    code = 0
     for c in range(len(counts)):
-        place = c
-        while place and ascending[place - 1] > counts[c]:
-            ascending[place] = ascending[place - 1]
-            place -= 1
-        ascending[place] = counts[c]
-    first = second = 0
-    for code in range(len(counts)):
-        first += code * ascending[code]
-        second += code * code * ascending[code]
-    return second - first * first / max(total, 1)
+        code += counts[c] < count + (step < 0)
+    code -= step < 0
+    return sums[0] + step * code, sums[1] + step * code * code
+
+
+@inline
+def _squares(sums: tuple[int, int], total: int) -> float:
+    return sums[1] - sums[0] * sums[0] / max(total, 1)
 
 
 @kernel

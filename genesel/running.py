@@ -59,8 +59,8 @@ def run(
     The files go where the command line would put them, or to `out`. A dict without `out` leaves
     none. `overrides` are as for `--set`. If a cell fails, the others are written before the error.
     """
-    plan = checked_plan(load_spec(spec, overrides))
     keeps_nothing = out is None and isinstance(spec, Mapping)
+    plan = checked_plan(load_spec(spec, [*overrides, *["figures=[]"] * keeps_nothing]))
     with TemporaryDirectory() if keeps_nothing else nullcontext(out) as place:
         outcome = run_plan(
             plan, None if place is None else Path(place), jobs, scheduler, _no_progress
@@ -75,7 +75,7 @@ def checked_plan(spec: Spec) -> Plan:
     if spec.outputs.published:
         read_published(spec.outputs.published)
     plan = make_plan(spec)
-    for line in (*(describe(data.table) for data in plan.data.values()), *plan.remarks):
+    for line in (*(describe(data.table) for data in plan.data), *plan.remarks):
         log.info("%s", line)
     return plan
 
@@ -120,7 +120,7 @@ def _manifest(plan: Plan) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "name": spec.name,
         "versions": versions() | {"algorithms": algorithm_version()},
-        "data": [{"name": data.table.name, "sha256": key} for key, data in plan.data.items()],
+        "data": [{"name": data.table.name, "sha256": data.digest} for data in plan.data],
         "overrides": spec.overrides,
         "varied": spec.varied,
         "outputs": spec.outputs.model_dump(),

@@ -1,4 +1,4 @@
-"""model.json: a fitted model as plain numbers, and predictions from it."""
+"""model.json: a fitted model as plain numbers."""
 
 import json
 from dataclasses import dataclass, fields
@@ -12,7 +12,7 @@ from genesel import __version__, classifiers
 from genesel.classifiers.contract import Fitted
 from genesel.datasets import Dataset
 from genesel.errors import InputError
-from genesel.preprocessing import FittedStep, UnfitValue, apply_steps
+from genesel.preprocessing import FittedStep
 from genesel.selection import Model
 from genesel.settings.classifiers import Classifier
 from genesel.settings.preprocessing import Step
@@ -27,6 +27,7 @@ _PARAMETRIC = {"logistic": "LogisticModel", "c45": "Tree"}
 def model_state(model: Model, settings: Classifier, seed: int) -> dict[str, Any]:
     """A parametric classifier gives its parameters; any other, what it was fitted on."""
     classifier: Any = model.classifier
+    data = model.pool.data.columns(model.genes)
     state = {
         "classes": model.pool.classes.tolist(),
         "preprocess": [
@@ -34,11 +35,11 @@ def model_state(model: Model, settings: Classifier, seed: int) -> dict[str, Any]
             for step in (*model.steps, model.gap_filler)
         ],
         "classifier": settings.model_dump(),
+        "range": [data.X.min(axis=0).tolist(), data.X.max(axis=0).tolist()],
     }
     if settings.name in _PARAMETRIC:
         arrays = {field.name: getattr(classifier, field.name) for field in fields(classifier)}
         return state | {"parameters": {name: _plain(array) for name, array in arrays.items()}}
-    data = model.pool.data.columns(model.genes)
     arrays = {"X": data.X, "y": data.y, "groups": data.groups}
     return state | {
         "training": {name: _plain(array) for name, array in arrays.items()},
@@ -94,32 +95,7 @@ class SavedModel:
     classes: list[str]
     steps: list[FittedStep]
     classifier: Fitted
-
-    def probabilities(self, data: Dataset) -> Floats:
-        needed = self.depth_genes or self.genes
-        column_of = {gene: column for column, gene in enumerate(data.genes.tolist())}
-        for genes, need in (
-            (self.genes, "the panel"),
-            (needed, "normalising counts, which takes the whole table"),
-        ):
-            if missing := [gene for gene in genes if gene not in column_of]:
-                listed = ", ".join(missing[:30]) + (", ..." if len(missing) > 30 else "")
-                raise InputError(
-                    f"{data.name} lacks {len(missing):,} of the {len(genes):,} genes for {need}:"
-                    f" {listed}."
-                )
-        table = data.values.take([column_of[gene] for gene in needed], axis=1)
-        place_of = {gene: place for place, gene in enumerate(needed)}
-        panel = np.array([place_of[gene] for gene in self.genes])
-        if (empty := np.isnan(table[:, panel]).all(axis=1)).any():
-            raise InputError(
-                f"{data.name}: sample '{data.samples[empty][0]}' has no value for any gene of the"
-                " panel."
-            )
-        try:
-            return self.classifier.probabilities(apply_steps(self.steps, table, panel))
-        except UnfitValue as unfit:
-            raise unfit.named(data.name, data.samples, np.array(needed)) from None
+    range: Floats  # each gene's lowest and highest training value, after the steps
 
 
 def load_model(path: Path) -> SavedModel:
@@ -135,7 +111,12 @@ def load_model(path: Path) -> SavedModel:
             for step in state["preprocess"]
         ]
         return SavedModel(
-            genes, state.get("depth_genes", []), state["classes"], steps, restored_classifier(state)
+            genes,
+            state.get("depth_genes", []),
+            state["classes"],
+            steps,
+            restored_classifier(state),
+            np.reshape(state["range"], (2, len(genes))),
         )
     except InputError:
         raise

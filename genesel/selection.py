@@ -91,9 +91,8 @@ def candidates_of(method: Method, genes: Sequence[str], counts: bool) -> Candida
     def columns(key: str, names: list[str]) -> Ints:
         for name in names:
             if name not in column_of:
-                raise InputError(
-                    f"{key}: the data have no gene '{name}'.{did_you_mean(name, genes)}"
-                )
+                hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
+                raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
         return np.array([column_of[name] for name in dict.fromkeys(names)], np.int64)
 
     forced = columns("force", method.force)

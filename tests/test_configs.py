@@ -10,7 +10,7 @@ from genesel.spec import load_spec
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_config_plans_by_its_name_from_any_folder(cli, config, tmp_path):
-    assert "tasks" in cli("run", config.stem, "--dry-run").stdout
+    assert " task" in cli("run", config.stem, "--dry-run").stdout
     assert not list(tmp_path.iterdir())
 
 

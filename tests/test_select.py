@@ -31,6 +31,7 @@ def test_select_finds_the_planted_genes_and_its_spec_runs_again(cli):
     page = (OUT / "report.html").read_text("utf-8")
     assert page.count("data:image/svg+xml") == len(list(OUT.glob("*.svg"))) == 4
     assert not re.search(r'(src|href)="(?!data:)', page)
+    cli("run", OUT / "spec.yaml", "--out", OUT)
     cli("run", OUT / "spec.yaml", "--out", "again")
     assert csv_bytes(Path("again")) == csv_bytes(OUT)
 
@@ -90,6 +91,24 @@ def test_counts_are_normalised_and_then_need_the_whole_table(cli):
     assert "whole table" in cli("predict", OUT, saved(table.iloc[:, :9], "few.csv"), code=2).stderr
 
 
+def test_predict_says_when_samples_are_unlike_the_training_table(cli):
+    table = planted(n=60, n_classes=3, shift=5)
+    cli("select", saved(table, "t.csv"), "--genes", 3, "--out", OUT)
+    assert "same scale" not in cli("predict", OUT, "t.csv").stderr
+    table.iloc[:, 2:] = 100 * 2 ** table.iloc[:, 2:]
+    table["g1"] = np.nan
+    table.loc[0, "g1"] = 1
+    said = cli("predict", OUT, saved(table, "linear.csv")).stderr
+    assert "same scale" in said and "training median: 'g1'" in said
+
+
+def test_each_endpoint_of_a_table_gets_its_own_folder(cli):
+    saved(planted(n=20).assign(response=["yes"] * 10 + ["no"] * 10), "t.csv")
+    for labels in ("class", "response"):
+        cli("select", "t.csv", "--labels", labels)
+    assert len(frame(cli("collect", "results").stdout)) == 2
+
+
 def test_names_stay_text_in_every_file(cli):
     table = planted(shift=9).rename(columns={"g0": "=1+1", "g1": "<b>$x^$"})
     table["class"] = table["class"].map({"c0": "@a", "c1": "<i>雪"})
@@ -145,13 +164,13 @@ def test_small_classes_are_explained(cli):
     table = planted(n=20)
     table.loc[:1, "class"], table.loc[2, "class"] = "two", "one"
     said = cli("select", saved(table, "t.csv")).stderr
-    assert "'one' has one independent sample" in said and "'two' has 2 independent" in said
+    assert "its recall is 0: 'one'" in said and "its recall is rough: 'two'" in said
 
 
 def test_a_split_that_parts_identical_samples_is_refused(cli):
     table = planted().assign(cohort=["train"] * 30 + ["test"] * 10)
     table.iloc[38, 2:-1] = table.iloc[4, 2:-1]
-    options = "--set", "dataset.split=cohort", "--set", "estimator=holdout"
+    options = "--set", "dataset.split=cohort"
     assert (
         "'s4' and test sample 's38'"
         in cli("select", saved(table, "t.csv"), *options, code=2).stderr

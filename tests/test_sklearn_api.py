@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -16,6 +19,20 @@ def test_scikit_learns_checks(estimator, check):
 def test_in_a_pipeline_with_a_frame_and_named_classes(steps):
     table = planted(n=60, n_classes=3, shift=6)
     assert cross_val_score(make_pipeline(*steps), table.iloc[:, 2:], table["class"]).mean() > 0.9
+
+
+def test_a_forked_process_can_fit():
+    code = """if True:
+        import multiprocessing
+        from genesel import GeneSelector
+
+        def fit(n_genes):
+            return GeneSelector(n_genes).fit([[0, 1], [0, 2], [5, 1], [6, 2]], list("aabb")).genes_
+
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.map(fit, [1]) == [["gene_1"]]
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_genes_and_rules_carry_the_frames_names():

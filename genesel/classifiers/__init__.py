@@ -1,5 +1,6 @@
 """Classifiers by name. Each module has `fit`, and may have a fast `fitness` of its own."""
 
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -8,10 +9,12 @@ from genesel.kernels.fitness import Fitness
 from genesel.settings.classifiers import Classifier
 from genesel.training import Training
 
+_import = cache(import_module)
+
 
 def module(settings: Classifier) -> ModuleType:
     """The module of the same name, imported on demand because scikit-learn is slow to import."""
-    return import_module(f"{__name__}.{settings.name}")
+    return _import(f"{__name__}.{settings.name}")
 
 
 def fit(data: Training, settings: Classifier, seed: int) -> Fitted:

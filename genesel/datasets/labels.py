@@ -67,7 +67,8 @@ def _column(source: SampleData, name: str, place: str) -> list[str]:
         raise InputError(f"{place}: no column '{name}'.{did_you_mean(name, source) or others}")
     if source.get(f"{name}#2", source[name]) != source[name]:
         raise InputError(f"{place}: two columns that differ are named '{name}'.")
-    return ["" if text.strip().lower() in MISSING else text.strip() for text in source[name]]
+    texts = (normalize("NFC", text.strip()) for text in source[name])
+    return ["" if text.lower() in MISSING else text for text in texts]
 
 
 def _usual_column(source: SampleData, place: str, needed: bool, in_file: bool) -> str | None:

@@ -112,9 +112,10 @@ def is_summary(name: str) -> bool:
 def sample_data_among(names: Sequence[str]) -> set[str]:
     plausible = _PLAUSIBLE.findall("\n".join(names))
     found = {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
-    # A few plain words among many symbols or accessions are no genes, whatever they mean.
+    # A few plain words before or after many symbols or accessions are no genes, whatever they mean.
     plain = set(filter(_PLAIN_WORDS.fullmatch, plausible)) - found
-    return found | plain if len(plain) <= min(30, len(names) // 50) else found
+    at_the_ends = plain.intersection([*names[:30], *names[-30:]])
+    return found | at_the_ends if len(plain) <= min(30, len(names) // 50) else found
 
 
 def labels_among(names: Iterable[str]) -> set[str]:

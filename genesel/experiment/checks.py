@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from genesel.datasets import Dataset
+from genesel.datasets.wording import listing
 from genesel.errors import InputError
 from genesel.preprocessing import UnfitValue, fit_steps
 from genesel.ranking import TWO_CLASSES_ONLY
@@ -74,6 +75,12 @@ def remarks_on(
     pool = min(pool_size(cell) or len(candidates.columns), len(candidates.columns))
     if (getattr(cell.search, "features", None) or 0) > pool:
         yield f"{name}: search.features is over the pool's {pool} genes: subsets start with all."
+    if (cell.n_genes or 0) > pool:
+        yield f"{name}: ranking.pool keeps only {pool} genes, so no panel reaches n_genes."
+    if cell.dataset.split and estimator.method != "holdout":
+        yield f"{name}: only holdout uses dataset.split; {estimator.method} ignores it."
+    if cell.shuffle:
+        yield f"{name}: the labels are shuffled, so these results show only what chance gives."
     if estimator.method != "none":
         yield from _small_classes(
             table, samples, estimator.folds if isinstance(estimator, KFold) else 2
@@ -89,13 +96,15 @@ def remarks_on(
 
 def _small_classes(table: Dataset, samples: Samples, n_folds: int) -> Iterator[str]:
     n_groups = samples.groups.max() + 1
-    pairs = np.unique(samples.y * n_groups + samples.groups)
-    for label, size in enumerate(np.bincount(pairs // n_groups)):
-        if size < n_folds:
-            start = f"{table.name}: class '{np.asarray(table.classes)[samples.y == label][0]}' has"
-            yield (
-                f"{start} one independent sample, so it cannot be learned while that is held out."
-                if size == 1
-                else f"{start} {size} independent samples, fewer than the {n_folds} folds: some"
-                f" folds test none of it, and its recall rests on {size} samples."
-            )
+    sizes = np.bincount(np.unique(samples.y * n_groups + samples.groups) // n_groups)
+    names = np.unique(np.asarray(table.classes))
+    if (sizes == 1).any():
+        yield (
+            f"{table.name}: a class with one independent sample cannot be learned while that is"
+            f" held out, so its recall is 0: {listing(names[sizes == 1].tolist())}."
+        )
+    if (small := (sizes > 1) & (sizes < n_folds)).any():
+        yield (
+            f"{table.name}: a class with fewer independent samples than the {n_folds} folds is"
+            f" tested in only some, and its recall is rough: {listing(names[small].tolist())}."
+        )

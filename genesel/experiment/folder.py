@@ -18,6 +18,7 @@ from genesel.experiment.versions import FORMAT_VERSION
 MANIFEST = "run.json"
 JOURNAL = "journal.jsonl"
 REPLACED = "replaced"
+SAVED_SPEC = "spec.yaml"
 
 _LOCK = ".lock"
 _EXTENDING = ("trials", "permutations")  # more of these adds to a run
@@ -72,7 +73,8 @@ def claimed(folder: Path, manifest: dict[str, Any], is_default: bool) -> Iterato
                     f"{folder} holds another experiment (other data, settings or version of"
                     " genesel), and is left as it is. Use another --out."
                 )
-            _set_aside(folder, earlier)
+            names = [*earlier["files"], JOURNAL, MANIFEST]
+            _set_aside(folder, names, "a run with other data, settings or code")
             earlier = None
         files = earlier["files"] if earlier else []
         _replace_all(folder, {MANIFEST: _json(manifest | {"complete": False, "files": files})})
@@ -82,11 +84,17 @@ def claimed(folder: Path, manifest: dict[str, Any], is_default: bool) -> Iterato
 def publish(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> None:
     """Put the results in place of earlier ones. The manifest comes last and vouches for them."""
     earlier = read_manifest(folder) or {"files": []}
+    in_the_way = [
+        name for name in files if name not in earlier["files"] and (folder / name).exists()
+    ]
+    if in_the_way:
+        _set_aside(folder, in_the_way, f"{in_the_way[0]}, which no run had written")
     _replace_all(
         folder, files | {MANIFEST: _json(manifest | {"complete": True, "files": list(files)})}
     )
     for name in set(earlier["files"]) - set(files):
-        (folder / Path(name).name).unlink(missing_ok=True)
+        if name != SAVED_SPEC:
+            (folder / Path(name).name).unlink(missing_ok=True)
 
 
 def _keys(manifest: dict[str, Any]) -> set[str]:
@@ -104,13 +112,13 @@ def _refuse_foreign_files(folder: Path) -> None:
                 )
 
 
-def _set_aside(folder: Path, earlier: dict[str, Any]) -> None:
+def _set_aside(folder: Path, names: list[str], what: str) -> None:
     place = next(path for n in count(1) if not (path := folder / REPLACED / str(n)).exists())
     place.mkdir(parents=True)
-    for name in (Path(name).name for name in (*earlier["files"], JOURNAL, MANIFEST)):
+    for name in (Path(name).name for name in names):
         if (folder / name).exists():
             (folder / name).rename(place / name)
-    log.info("%s held a run with other data, settings or code. It is now in %s.", folder, place)
+    log.info("%s held %s. It is now in %s.", folder, what, place)
 
 
 def _replace_all(folder: Path, files: dict[str, bytes]) -> None:

@@ -18,10 +18,10 @@ from genesel.settings.searches import NoSearch
 from genesel.spec import GridCell, Spec
 from genesel.validation import Samples, independent_units, shuffled, split_numbers
 
-MOST_TASKS = 2_000_000
+MOST_TASKS = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Data:
     """A data set with its samples numbered for splitting."""
 
@@ -55,8 +55,8 @@ class Plan:
     remarks: list[str]  # what a reader of the results should know
 
     @cached_property
-    def data(self) -> dict[str, Data]:
-        return {cell.data.digest: cell.data for cell in self.cells}
+    def data(self) -> list[Data]:
+        return list(dict.fromkeys(cell.data for cell in self.cells))
 
     @cached_property
     def works(self) -> list[Work]:

@@ -12,9 +12,13 @@ FORMAT_VERSION = 1  # of a run's folder
 
 _PACKAGE = Path(__file__).parents[1]
 _COMPUTING = (
-    *("classifiers/**/*.py", "kernels/*.py", "search/**/*.py", "experiment/tasks.py", "folds.py"),
-    *("preprocessing.py", "ranking.py", "seeds.py", "selection.py", "validation.py"),
+    "*.py",
+    "classifiers/**/*.py",
+    "kernels/*.py",
+    "search/**/*.py",
+    "experiment/tasks.py",
 )
+_NOT_COMPUTING = {"cli.py", "predicting.py", "running.py", "sklearn_api.py"}
 
 
 @cache
@@ -29,5 +33,6 @@ def algorithm_version() -> str:
     digest = hashlib.sha256(f"{versions()['numpy']} {versions()['scikit-learn']}".encode())
     for pattern in _COMPUTING:
         for path in sorted(_PACKAGE.glob(pattern), key=Path.as_posix):
-            digest.update(path.read_text("utf-8").encode())
+            if path.name not in _NOT_COMPUTING:
+                digest.update(path.read_text("utf-8").encode())
     return digest.hexdigest()[:16]

@@ -40,8 +40,12 @@ def _cache_folder() -> Path | None:
 
 
 _FOLDER = _cache_folder()
-# Processes that start together on a cold cache take turns, so each kernel compiles once.
-_CACHE_LOCK: AbstractContextManager[Any] = FileLock(_FOLDER / "lock") if _FOLDER else nullcontext()
+
+
+@cache
+def _cache_lock(process: int) -> AbstractContextManager[Any]:
+    """Processes take turns, so that each kernel compiles once. A fork needs its own lock."""
+    return FileLock(_FOLDER / "lock") if _FOLDER else nullcontext()
 
 
 def kernel(function: Function) -> Function:
@@ -53,7 +57,11 @@ def kernel(function: Function) -> Function:
     compile_unlocked = dispatcher.compile
 
     def compile_locked(signature: Any) -> Any:
-        with global_compiler_lock, _CACHE_LOCK, event.install_listener("numba:compile", _Notice()):
+        with (
+            global_compiler_lock,
+            _cache_lock(os.getpid()),
+            event.install_listener("numba:compile", _Notice()),
+        ):
             return compile_unlocked(signature)
 
     dispatcher.compile = compile_locked

@@ -97,7 +97,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
         sections.insert(len(sections) if outputs.layouts else len(failures[:1]), summary)
         main = tables["table"] if outputs.table else cells
         headline = outputs.table.caption if outputs.table and outputs.table.caption else title
-    notes = (*(describe(data.table) for data in run.plan.data.values()), *run.plan.remarks)
+    notes = (*(describe(data.table) for data in run.plan.data), *run.plan.remarks)
     sections += [Section("Data and caveats", bullets=notes), _settings_section(run)]
 
     files |= {f"{name}.csv": to_csv(table) for name, table in tables.items()}

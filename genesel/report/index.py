@@ -27,10 +27,13 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
         raise InputError(f"{out} holds other files. Use an empty --out.")
     runs, sections = finished_runs(folders), []
     copies: dict[Path, bytes] = {}
-    for folder in folders:
+    places = [folder.resolve().name for folder in folders]
+    for folder, place in zip(folders, places, strict=True):
+        if places.count(place) > 1:
+            raise InputError(f"Two folders are named {place}, and their copies would collide.")
         if folder not in runs:
             raise InputError(f"{folder} holds no finished run.")
-        manifest, place = runs[folder], folder.resolve().name
+        manifest = runs[folder]
         names = [
             name
             for name in manifest["files"]

@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,16 @@ class Section:
     links: tuple[tuple[str, str], ...] = ()  # text and relative address
 
 
-def render(title: str, lead: str, sections: list[Section]) -> bytes:
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"cell": shown, "base64": lambda data: base64.b64encode(data).decode()}
     environment.tests["figures"] = _holds_figures
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    page = template.render(
+    return environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+
+
+def render(title: str, lead: str, sections: list[Section]) -> bytes:
+    page = _template().render(
         title=title, lead=lead, sections=sections, most_rows=MOST_ROWS, version=__version__
     )
     return page.encode()

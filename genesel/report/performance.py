@@ -17,6 +17,8 @@ TRIALS_PER_SAMPLE = 0.5
 ERRORS_KEPT = 0.8
 # With few groups a class they fall faster: at this many, to half of that.
 SMALL_CLASS = 6
+# What has learned nothing gains nothing from more samples. At this skill it gains in full.
+FULL_SKILL = 0.5
 
 
 @dataclass(frozen=True)
@@ -100,4 +102,13 @@ def _share_correct(held: HeldOut, weights: Floats) -> Interval:
     high = betaincinv(right + 1, wrong, 0.975) if wrong > 0 else 1
     groups_per_class = len(np.unique(held.groups)) / len(np.unique(held.y))
     errors_kept = ERRORS_KEPT / (1 + (SMALL_CLASS / groups_per_class) ** 2)
-    return Interval(share, float(low), float(1 - errors_kept * (1 - high)))
+    allowance = (1 - errors_kept) * (1 - high) * min(1, _skill(held) / FULL_SKILL)
+    return Interval(share, float(low), float(high + allowance))
+
+
+def _skill(held: HeldOut) -> float:
+    """How far the balanced accuracy has come from chance to perfect."""
+    sizes = np.bincount(held.y)
+    hits = np.bincount(held.y, held.predicted == held.y)
+    recalls = hits[sizes > 0] / sizes[sizes > 0]
+    return max(0.0, recalls.sum() - 1) / max(len(recalls) - 1, 1)

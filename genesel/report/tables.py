@@ -63,13 +63,13 @@ class Run:
     def datasets(self) -> pd.DataFrame:
         rows = [
             (data.table.name, *data.table.values.shape, name, size)
-            for data in self.plan.data.values()
+            for data in self.plan.data
             for name, size in zip(data.classes, np.bincount(data.samples.y), strict=True)
         ]
         return pd.DataFrame(rows, columns=["dataset", "samples", "genes", "class", "class_samples"])
 
     def cell_name(self, result: CellResult) -> str:
-        keys = [key for key in self.varied if key in result.planned.cell.axes]
+        keys = [key for key in self.axes if key in result.planned.cell.axes]
         return ", ".join(str(value) for value in result.keys(keys).values()) or self.plan.spec.name
 
     def _by_trial(self, cells: list[dict[str, Any]]) -> pd.DataFrame:

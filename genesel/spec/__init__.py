@@ -70,12 +70,15 @@ def load_spec(
         root, name = tree.from_file(path), path.stem
     if not isinstance(root.value, dict):
         raise root.error("a spec holds keys with values, such as 'dataset: leukemia'.")
-    overrides = [tree.from_assignment(assignment) for assignment in assignments]
+    # A section comes before its keys, so that the order on the command line does not matter.
+    overrides = sorted(map(tree.from_assignment, assignments), key=lambda pair: pair[0].count("."))
 
     outputs_tree, cell_overrides = _part(root, about_outputs=True), []
     for key, value in overrides:
         if key.partition(".")[0] in Outputs.model_fields:
             outputs_tree = grid.overridden(outputs_tree, key, value)
+        elif key.partition(".")[0] == "variants":
+            raise value.error("variants are written in the spec's file; --set changes all of them.")
         else:
             cell_overrides.append((key, value))
     cells, varied = _cells(_part(root, about_outputs=False), cell_overrides)
@@ -162,6 +165,9 @@ def _outputs(root: Node, cells: list[GridCell]) -> Outputs:
     for key, leaf in grid.leaves(root):
         if key.rpartition(".")[2] in ("rows", "columns", "compare") and leaf.value not in known:
             raise leaf.error(f"{key}: unknown key '{leaf.value}'.{did_you_mean(leaf.value, known)}")
+    for key in (key for layout in outputs.layouts.values() for key in layout.only):
+        if key not in known:
+            raise root.error(f"only: unknown key '{key}'.{did_you_mean(key, known)}")
     if outputs.panel and len(cells) > 1:
         raise InputError(
             f"A panel takes a single cell, and this grid has {len(cells)}."

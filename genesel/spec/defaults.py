@@ -1,7 +1,6 @@
 """A cell's settings from its tree: what is left out follows from the search."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from genesel.settings.cell import Method
@@ -58,7 +57,8 @@ def _section(values: dict[str, Any], name: str, default: str) -> dict[str, Any]:
     section = values.setdefault(name, {})
     if not isinstance(section, dict):
         return {}
-    section.setdefault(BARE_KEYS[name], default)
+    if section.get(BARE_KEYS[name]) is None:
+        section[BARE_KEYS[name]] = default
     return section
 
 
@@ -70,7 +70,7 @@ def _drop_foreign_keys(
     }
     foreign = {key for method in named for key in keys.get(method, ())}
     foreign.update(_SIZE_KEYS if name == "search" else ())
-    for key in foreign - keys.get(section[BARE_KEYS[name]], foreign):
+    for key in foreign - keys.get(str(section[BARE_KEYS[name]]), foreign):
         section.pop(key, None)
 
 
@@ -83,6 +83,6 @@ def _resolve_paths(dataset: dict[str, Any], tree: Node) -> None:
     """A name that is no file may be a catalogue's or a column's, so it stays."""
     for key in ("path", "green", "labels"):
         if isinstance(dataset.get(key), str):
-            path = tree.value[key].folder / Path(dataset[key]).expanduser()
+            path = tree.value[key].folder / os.path.expanduser(dataset[key])  # noqa: PTH111 (Path's may raise)
             if names_a_file(str(path)) or (key != "labels" and path.suffix):
                 dataset[key] = str(path)

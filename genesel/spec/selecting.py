@@ -1,5 +1,6 @@
 """The spec that `genesel select` runs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,8 @@ def panel_spec(
     """The spec, and the text of a file that gives the same one from any folder."""
     name = Path(Path(data).name.removesuffix(".gz")).stem.strip(".") or "panel"
     reading = {key: value for key, value in reading.items() if value}
+    if "labels" in reading:  # one table may have several endpoints
+        name += "_" + re.sub(r"\W+", "_", Path(reading["labels"]).name)[:60]
     written = {
         "title": f"A gene panel for {Path(data).name}",
         "dataset": {"path": data, **reading},
@@ -32,6 +35,8 @@ def panel_spec(
         "panel": True,
     }
     spec = load_spec(written, assignments, name, place="select")
+    if spec.cells[0].settings.dataset.split:  # the user's test set must stay out of the panel
+        spec = load_spec(written | {"estimator": "holdout"}, assignments, name, place="select")
     # Other groups or another size are another experiment, and get a folder of their own.
     told = {f"dataset.{key}": value for key, value in reading.items() if key != "labels"}
     spec = replace(spec, overrides=told | ({"n_genes": genes} if genes else {}) | spec.overrides)

@@ -76,7 +76,11 @@ def from_python(value: Any, place: str) -> Node:
             item = {str(key): convert(child, depth + 1) for key, child in item.items()}
         elif isinstance(item, list | tuple | range):
             item = [convert(child, depth + 1) for child in item]
-        return Node(os.fspath(item) if isinstance(item, os.PathLike) else item, place, Path())
+        elif isinstance(item, os.PathLike):
+            item = os.fspath(item)
+        elif not isinstance(item, str | int | float | None):
+            raise InputError(f"{place}: a {type(item).__name__} cannot be a setting.")
+        return Node(item, place, Path())
 
     return convert(value, 0)
 

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from genesel.datasets import CATALOGUE, describe, load_dataset
@@ -39,3 +40,10 @@ def test_a_bundled_set_needs_no_slow_import():
         "print({'pandas', 'scipy', 'pooch', 'pyarrow', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_bundled_set_saved_as_a_table_keeps_every_gene(tmp_path):
+    data = load_dataset("leukemia")
+    table = pd.DataFrame(data.X, columns=data.genes).assign(diagnosis=data.y)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert load_dataset(tmp_path / "t.csv").genes.tolist() == data.genes.tolist()

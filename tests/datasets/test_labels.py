@@ -26,7 +26,6 @@ def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
         (table("x", "x"), None, "only one class, 'x'"),
         (table("", "NA"), "class", "gives no sample a class"),
         (table("ill", "Ill", "well"), None, "both 'ill' and 'Ill'"),
-        (table("b\u00e9nin", "be\u0301nin", "x"), None, "has both"),
         (table("1", "1.0", "2"), None, r"both '1' and '1\.0'"),
         (table(*range(20), name="dose"), "dose", "not classes"),
         (table("x", "y"), "clas", "Did you mean 'class'"),
@@ -115,3 +114,8 @@ def test_a_catalogue_set_takes_other_labels_and_ignores_genes(write):
     data = load_dataset("leukemia", labels, ignore=["M23197"])
     assert data.values.shape == (3, 5301)
     assert data.split.tolist() == ["train"] * 3
+
+
+def test_a_letter_encoded_in_two_ways_is_one_letter(load):
+    data = load(table("b\u00e9nin", "be\u0301nin", "x"))
+    assert data.classes.tolist() == ["b\u00e9nin", "b\u00e9nin", "x"]

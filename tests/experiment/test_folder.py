@@ -98,6 +98,13 @@ def test_a_folder_of_other_files_is_left_alone(run, name):
     assert [path.name for path in OUT.iterdir()] == [name]
 
 
+def test_a_users_file_in_a_runs_folder_is_never_overwritten(run):
+    run("--out", OUT)
+    (OUT / "table.csv").write_text("mine")
+    run("--out", OUT, "--set", "table.rows=[seed]")
+    assert (OUT / "replaced/1/table.csv").read_text() == "mine"
+
+
 def test_a_folder_in_use_is_refused(run):
     OUT.mkdir()
     with FileLock(OUT / ".lock"):

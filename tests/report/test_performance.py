@@ -71,7 +71,7 @@ def test_perfect_and_hopeless_predictions_leave_room_for_doubt():
     hopeless = HeldOut(y, np.eye(2)[1 - y], samples, samples)
     estimate, low, high = performance.accuracy(hopeless)
     assert estimate == low == 0
-    assert 1 - limit < high < 0.5
+    assert_allclose(high, 1 - limit)  # what has learned nothing gets no allowance
 
 
 def test_a_class_that_was_never_held_out_has_no_figures():

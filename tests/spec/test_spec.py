@@ -42,6 +42,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("search: {algorithm: pso}\nsearch.algorithm: none", r"line 3.*repeated"),
         ("trials: true", r"line 2: trials should be a valid integer"),
         ("trials: 0", r"trials should be greater than or equal to 1, not 0"),
+        ("search: {algorithm: {a: 1}}", "unknown search.algorithm"),
+        ("table: {only: {sede: 7}}", "mean 'seed'"),
         ("seed: []", "empty list"),
         ("seed: [1, 1]", "twice"),
         ("search:\n\talgorithm: pso", r"line 3.*tabs"),
@@ -85,6 +87,12 @@ def test_gene_lists_and_chains_are_one_value_and_names_stay_as_typed(load):
     assert [cell.value("preprocess") for cell in spec.cells] == ["log2 + standardize", "none"]
     assert spec.cells[0].settings.genes == ["007", "1e5", "NO", "SEPT2"]
     assert spec.cells[0].value("search") == "none"
+
+
+def test_the_order_of_set_does_not_matter(load):
+    for order in (1, -1):
+        (cell,) = load("dataset: x", *["classifier.k=7", "classifier=knn"][::order]).cells
+        assert cell.value("classifier.k") == 7
 
 
 def test_set_overrides_variants_and_can_switch_the_method(load):
