@@ -4,9 +4,9 @@ import atexit
 import gc
 import io
 import logging
-import multiprocessing
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
@@ -72,8 +72,7 @@ def _how_to_resume(ctx: click.Context) -> str:
 def _stop(message: str, ctx: click.Context, code: int) -> NoReturn:
     """Leave without waiting for the tasks that threads are still running."""
     _say(message + _how_to_resume(ctx))
-    for child in multiprocessing.active_children():
-        child.terminate()
+    atexit._run_exitfuncs()  # worker processes and their files
     os._exit(code)
 
 
@@ -87,6 +86,7 @@ def main() -> None:
     # Imports make a million objects that stay. Looking through them was a quarter of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # of those that an error left
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a gene's name
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("genesel")
