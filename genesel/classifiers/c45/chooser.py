@@ -18,7 +18,7 @@ from genesel.classifiers.c45.digests import (
 )
 from genesel.classifiers.c45.network import Network, Plan, make_plan, new_network
 from genesel.classifiers.c45.samples import EPSILON, Classes, Keys, Samples, aligned, padded
-from genesel.classifiers.c45.sketches import Columns, Sketcher, new_columns, new_sketcher, sketch
+from genesel.classifiers.c45.sketches import Columns, Sketcher, new_columns, new_sketcher, sketch, take_grades
 from genesel.classifiers.c45.splits import (
     NO_GENE,
     FixedPoint,
@@ -109,11 +109,11 @@ def select(chooser: Chooser, subset: Bits) -> None:
                 flip(own.chained, column)
             column += 1
             word &= word - ONE
-    for row in range(n_rows):
-        if state.sparse:
+    if state.sparse:
+        for row in range(n_rows):
             _take(every.keys[row], genes, count, few.keys[row])
-        else:
-            _take(chooser.common.grades[row], genes, count, own.grades[row])
+    else:
+        take_grades(chooser.common, own, count)
 
 
 @inline
@@ -189,7 +189,7 @@ def _promising(ratios: Floats, chained: Bits, picked: Ints) -> tuple[int, float]
     They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
     of them where there are more genes, as being unsure then costs more.
     """
-    floor = _high_ratio(ratios, min(12 + len(ratios) // 600, _MOST_PROMISING // 2))
+    floor = _high_ratio(ratios, min(9 + len(ratios) // 300, _MOST_PROMISING // 2))
     count = 0
     for first in range(0, len(ratios), 64):
         word = to_bits(load(ratios, first, 64) > floor) | chained[first // 64]

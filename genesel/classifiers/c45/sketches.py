@@ -65,6 +65,18 @@ def new_sketcher(samples: Samples) -> Sketcher:
 
 
 @inline
+def take_grades(common: Columns, own: Columns, count: int) -> None:
+    """Copy the grades of the first own genes, for four rows at a time."""
+    source, target, last = common.grades, own.grades, len(own.grades) - 1
+    for a in range(0, last + 1, 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for i in range(count):
+            gene = np.uint64(own.genes[i])
+            four = source[a, gene], source[b, gene], source[c, gene], source[d, gene]
+            target[a, i], target[b, i], target[c, i], target[d, i] = four
+
+
+@inline
 def sketch(
     table: Table,
     columns: Columns,
