@@ -18,7 +18,14 @@ from genesel.classifiers.c45.digests import (
 )
 from genesel.classifiers.c45.network import Network, Plan, make_plan, new_network
 from genesel.classifiers.c45.samples import EPSILON, Classes, Keys, Samples, aligned, padded
-from genesel.classifiers.c45.sketches import Columns, Sketcher, new_columns, new_sketcher, sketch, take_grades
+from genesel.classifiers.c45.sketches import (
+    Columns,
+    Sketcher,
+    new_columns,
+    new_sketcher,
+    sketch,
+    take_grades,
+)
 from genesel.classifiers.c45.splits import (
     NO_GENE,
     FixedPoint,

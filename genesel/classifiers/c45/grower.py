@@ -87,7 +87,7 @@ def _advance(
                 if gene != NO_GENE:
                     split(nodes, node, samples, gene, cut)
                     nodes.left[node] = n_nodes
-                    hand_down(nodes, node, nodes.rows)
+                    hand_down(nodes.rows, node, n_nodes, nodes.goes_left)
                     n_nodes += 2
             work += len(samples.X) + len(subset)
             node += 1

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from genesel.classifiers.c45.samples import Classes, Samples, of_class
 from genesel.kernels.jit_compact import inline
@@ -42,19 +43,19 @@ def new_nodes(n_rows: int, n_words: int) -> Nodes:
 @inline
 def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> None:
     """Set the threshold: the highest training value up to midway between the cut's two sides."""
-    order = samples.order[gene]
+    values, origin, order = samples.X[:, gene], samples.origin, samples.order[gene]
     above = cut + 1
     while not holds(nodes.rows[node], order[above]):
         above += 1
-    low, high = _value(samples, gene, cut), _value(samples, gene, above)
+    low, high = values[origin[order[cut]]], values[origin[order[above]]]
     middle = (low + high) / 2
     if not low <= middle < high:
         middle = low
-    last = _last_up_to(samples, gene, middle, cut, above)
+    last = _last_up_to(middle, values, origin, order, cut, above)
     while not holds(nodes.rows[0], order[last]):
         last -= 1
-    threshold = _value(samples, gene, last)
-    last = _last_up_to(samples, gene, threshold, last, above)
+    threshold = values[origin[order[last]]]
+    last = _last_up_to(threshold, values, origin, order, last, above)
 
     nodes.gene[node], nodes.threshold[node] = gene, threshold
     for i in range(nodes.goes_left.shape[1]):
@@ -62,26 +63,22 @@ def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> Non
 
 
 @inline
-def _value(samples: Samples, gene: int, rank: int) -> float:
-    return samples.X[samples.origin[samples.order[gene, rank]], gene]
-
-
-@inline
-def _last_up_to(samples: Samples, gene: int, value: float, low: int, high: int) -> int:
-    """The last rank whose value is at most this, as that of `low` is and that of `high` is not."""
+def _last_up_to(
+    limit: float, values: Floats, origin: Ints, order: NDArray[np.uint16], low: int, high: int
+) -> int:
+    """The last rank whose value is at most the limit. That of `low` is, and that of `high` not."""
     while high - low > 1:
         rank = (low + high) // 2
-        low, high = (rank, high) if _value(samples, gene, rank) <= value else (low, rank)
+        low, high = (rank, high) if values[origin[order[rank]]] <= limit else (low, rank)
     return low
 
 
 @inline
-def hand_down(nodes: Nodes, node: int, rows: Bits) -> None:
+def hand_down(rows: Bits, node: int, left: int, goes_left: Bits) -> None:
     """Share the node's `rows` between its children."""
-    left = nodes.left[node]
     for i in range(rows.shape[1]):
-        rows[left, i] = rows[node, i] & nodes.goes_left[node, i]
-        rows[left + 1, i] = rows[node, i] & ~nodes.goes_left[node, i]
+        rows[left, i] = rows[node, i] & goes_left[node, i]
+        rows[left + 1, i] = rows[node, i] & ~goes_left[node, i]
 
 
 @inline
@@ -95,7 +92,7 @@ def send(nodes: Nodes, node: int, rows: Bits, leaves: Ints) -> int:
         if left == LEAF:
             n_leaves += 1
             continue
-        hand_down(nodes, node, nodes.visitors)
+        hand_down(nodes.visitors, node, left, nodes.goes_left)
         n_listed -= 1
         leaves[n_leaves] = leaves[n_listed]
         for child in range(left, left + 2):

@@ -31,7 +31,7 @@ def prune(nodes: Nodes, n_nodes: int, classes: Classes) -> None:
         if left == LEAF:
             nodes.estimate[node] = _estimate(nodes.size[node], nodes.errors[node])
         else:
-            hand_down(nodes, node, nodes.rows)
+            hand_down(nodes.rows, node, left, nodes.goes_left)
             stack[height], stack[height + 1], stack[height + 2] = ~node, left, left + 1
             height += 3
 
