@@ -11,8 +11,8 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
     Groups are dealt, large ones first, to the fold that has the least of their classes. The
     result does not depend on how classes or groups are numbered.
     """
-    group_of_row = _by_first_row(groups)
-    class_of_row = _by_first_row(y)
+    group_of_row = by_first_row(groups)
+    class_of_row = by_first_row(y)
     counts = np.zeros((group_of_row.max() + 1, class_of_row.max() + 1), np.int64)
     np.add.at(counts, (group_of_row, class_of_row), 1)
     shuffled = np.random.default_rng(seed).permutation(len(counts))
@@ -29,6 +29,7 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
     return fold_of_group[group_of_row]
 
 
-def _by_first_row(codes: Ints) -> Ints:
+def by_first_row(codes: Ints) -> Ints:
+    """From 0 without gaps, in order of appearance, so that not even rounding depends on names."""
     _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
     return first.argsort().argsort()[inverse]

@@ -1,4 +1,4 @@
-"""The recommended classifier: class-weighted ridge logistic regression on roughly normal scores."""
+"""The recommended classifier: class-weighted ridge logistic regression on reshaped genes."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -7,14 +7,15 @@ import numpy as np
 
 from genesel.balance import balanced_weights
 from genesel.classifiers.softmax import ridge_softmax
-from genesel.kernels.jit import kernel
+from genesel.kernels.jit import inline, kernel
+from genesel.kernels.vectors import at, filled, load, store
 from genesel.ordering import sorted_keys
 from genesel.settings.classifiers import Logistic
 from genesel.training import Floats, Ints, Training
 
-KNOT_SCORES = np.linspace(-2.7, 2.7, 7)
-KNOT_SHARES = np.array([NormalDist().cdf(score) for score in KNOT_SCORES])
-KNOT_WEIGHTS = np.array([NormalDist().pdf(score) for score in KNOT_SCORES])
+STEPS = 8  # between a gene's knots
+KNOT_SHARES = np.array([NormalDist().cdf(score) for score in np.linspace(-2.4, 2.4, STEPS + 1)])
+EASE = 2.0  # a step rises by e / (EASE - e), if the classes explain a share e of its variance
 VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
 BLOCK = 2**16  # values transformed at a time: few enough to stay in the processor's cache
 
@@ -28,7 +29,8 @@ class LogisticModel:
     present: Ints  # 1 for each class that the training rows had
 
     def probabilities(self, X: Floats) -> Floats:
-        scores = _scores(np.array(X.T, order="C"), self.knots, self.heights)
+        scores = np.empty(X.T.shape)
+        _climb(scores, np.array(X.T, order="C"), *_ramps(self.knots), self.heights)
         logits = _logits(scores, self.coefficients) + self.intercepts
         logits[:, self.present == 0] = -np.inf
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -42,84 +44,111 @@ def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:
     shares = weights / weights.sum()
 
     n_samples, n_genes = data.X.shape
-    knots, heights = np.empty((2, n_genes, len(KNOT_SCORES)))
-    scores = np.empty((n_genes, n_samples))
+    knots, heights = np.empty((2, n_genes, STEPS + 1))
+    design = np.empty((n_genes + 1, n_samples))
+    scores, design[-1] = design[:-1], 1
     width = max(8, BLOCK // n_samples)
     for start in range(0, n_genes, width):
         block = slice(start, start + width)
-        knots[block], heights[block], scores[block] = _transform(data.X[:, block], y, shares)
+        knots[block], heights[block] = _reshape(data.X[:, block], y, shares, scores[block])
 
     fitted = np.zeros((n_genes + 1, data.n_classes))
-    fitted[:, present] = ridge_softmax(scores, y, weights)
+    fitted[:, present] = ridge_softmax(design, y, weights)
     return LogisticModel(knots, heights, fitted[:-1], fitted[-1], present.astype(np.int64))
 
 
-def _transform(X: Floats, y: Ints, shares: Floats) -> tuple[Floats, Floats, Floats]:
-    """The knots, their heights and the training scores, each with a row for each gene.
+def _reshape(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """Fill in the training scores, and give the knots and their heights: a row for each gene.
 
     Scores are centred, and vary by about 1 within classes, so the ridge spares the clean genes.
     """
     genes = np.array(X.T, order="C")
-    keys, mask = sorted_keys(genes)
-    knots = _quantiles(genes, keys & mask, shares, KNOT_SHARES)
-    heights = _heights(knots)
-    scores = _scores(genes, knots, heights)
-    n_classes = y.max() + 1
-    means = scores @ (np.eye(n_classes)[y] * (n_classes * shares[:, None]))
-    centre = means.mean(axis=1, keepdims=True)
-    scores -= centre
+    knots = _quantiles(genes, *sorted_keys(genes), shares, KNOT_SHARES)
+    ramps = _ramps(knots)
+    sums, squares = np.zeros((y.max() + 1, len(genes), STEPS)), np.empty((len(genes), STEPS))
+    _sum_steps(sums, squares, genes, *ramps, y, shares)
+
+    # A gene rises where it parts the classes, and stays nearly flat where it is only noise.
+    # So the marker of a rare class keeps its wide gap, on any scale.
+    mean = sums.sum(axis=0)
+    offsets = len(sums) * sums - mean
+    explained = np.square(offsets).mean(axis=0) / (squares - mean**2 + 1e-9)
+    rises = explained / (EASE - explained)
+    heights = np.column_stack([-(rises * mean).sum(axis=1), rises]).cumsum(axis=1)
+    _climb(scores, genes, *ramps, heights)
+
     total = np.square(scores) @ shares
-    within = total * (1 + VARIANCE_FLOOR) - means.var(axis=1)
-    scale = ((total > 1e-12) / np.sqrt(np.maximum(within, 1e-12)))[:, None]
-    scores *= scale
-    return knots, (heights - centre) * scale, scores
+    between = np.square(np.einsum("cgs,gs->cg", offsets, rises)).mean(axis=0)
+    scale = (total > 1e-12) / np.sqrt(np.maximum(total * (1 + VARIANCE_FLOOR) - between, 1e-12))
+    scores *= scale[:, None]
+    return knots, heights * scale[:, None]
 
 
-def _heights(knots: Floats) -> Floats:
-    """Half normal score, which ignores the scale, and half tamed value, which keeps wide gaps."""
-    offsets = knots - knots[:, len(KNOT_SCORES) // 2, None]
-    spread = 2 * np.abs(offsets) @ KNOT_WEIGHTS
-    return KNOT_SCORES + 2 * np.arcsinh(offsets / np.where(spread > 0, spread, 1)[:, None])
+def _ramps(knots: Floats) -> tuple[Floats, Floats]:
+    """The middle and the slope of each step. Between equal knots it is all but vertical."""
+    widths = knots[:, 1:] - knots[:, :-1]
+    return knots[:, :-1] + widths / 2, 1 / np.maximum(widths, 1e-300)
+
+
+@inline
+def _climbed(value: float, middle: float, slope: float) -> float:
+    """How much of a step lies below the value, from 0 to 1."""
+    return min(max((value - middle) * slope + 0.5, 0.0), 1.0)
 
 
 @kernel
-def _quantiles(genes: Floats, order: Ints, shares: Floats, wanted: Floats) -> Floats:
-    """Weighted quantiles of each gene, linear between the middles of the samples' shares."""
-    knots = np.empty((len(genes), len(wanted)))
+def _sum_steps(
+    sums: Floats,
+    squares: Floats,
+    genes: Floats,
+    middles: Floats,
+    slopes: Floats,
+    y: Ints,
+    shares: Floats,
+) -> None:
+    """Weighted sums of the parts climbed, by class, and of their squares. Each step is a lane."""
     for gene in range(len(genes)):
-        values, rows = genes[gene], order[gene]
-        at, reached = 0, shares[rows[0]] / 2
-        for knot in range(len(wanted)):
-            knots[gene, knot] = values[rows[-1]]
-            while at + 1 < len(rows):
-                stride = (shares[rows[at]] + shares[rows[at + 1]]) / 2
-                if reached + stride > wanted[knot]:
-                    low, high = values[rows[at]], values[rows[at + 1]]
-                    knots[gene, knot] = low + (high - low) * max(0, wanted[knot] - reached) / stride
-                    break
-                at, reached = at + 1, reached + stride
-    return knots
+        middle, slope = load(middles, gene * STEPS, STEPS), load(slopes, gene * STEPS, STEPS)
+        square = filled(0.0, STEPS)
+        for row in range(len(y)):
+            part = _climbed(genes[gene, row], middle, slope)
+            place = (y[row] * len(genes) + gene) * STEPS
+            store(sums, place, load(sums, place, STEPS) + part * shares[row])
+            square = square + part * part * shares[row]
+        store(squares, gene * STEPS, square)
 
 
 @kernel
-def _scores(genes: Floats, knots: Floats, heights: Floats) -> Floats:
+def _climb(scores: Floats, genes: Floats, middles: Floats, slopes: Floats, heights: Floats) -> None:
     """Linear between knots and flat beyond them. Equal knots give the middle of their heights."""
-    scores = np.empty(genes.shape)
     for gene in range(len(genes)):
         values, out = genes[gene], scores[gene]
         for row in range(len(out)):
             out[row] = heights[gene, 0]
-        for knot in range(knots.shape[1] - 1):
-            low, high = knots[gene, knot], knots[gene, knot + 1]
-            rise = heights[gene, knot + 1] - heights[gene, knot]
-            if high > low:
-                slope = rise / (high - low)
-                for row in range(len(out)):
-                    out[row] += min(max((values[row] - low) * slope, 0.0), rise)
-            else:
-                for row in range(len(out)):
-                    out[row] += rise / 2 * ((values[row] >= low) + (values[row] > low))
-    return scores
+        for step in range(middles.shape[1]):
+            middle, slope = middles[gene, step], slopes[gene, step]
+            rise = heights[gene, step + 1] - heights[gene, step]
+            for row in range(len(out)):
+                out[row] += rise * _climbed(values[row], middle, slope)
+
+
+@kernel
+def _quantiles(genes: Floats, all_keys: Ints, mask: int, shares: Floats, wanted: Floats) -> Floats:
+    """Weighted quantiles of each gene, linear between the middles of the samples' shares."""
+    knots = np.empty((len(genes), len(wanted)))
+    for gene in range(len(genes)):
+        values, keys = genes[gene], all_keys[gene]
+        end, below = 0, 0.0  # the samples before `end` hold the share `below`
+        for knot in range(len(wanted)):
+            while end < len(keys):
+                share = at(shares, at(keys, end) & mask)
+                if below + share / 2 > wanted[knot]:
+                    break
+                end, below = end + 1, below + share
+            low, high = keys[max(end - 1, 0)] & mask, keys[min(end, len(keys) - 1)] & mask
+            part = (2 * (wanted[knot] - below) + shares[low]) / (shares[low] + shares[high])
+            knots[gene, knot] = values[low] + (values[high] - values[low]) * part
+    return knots
 
 
 @kernel

@@ -34,9 +34,15 @@ def class_means(scores, y):
     return np.array([scores[y == label].mean(axis=0) for label in range(y.max() + 1)])
 
 
+def trusted_means(scores, y):
+    means = class_means(scores, y)
+    evidence = means**2 * np.bincount(y)[:, None] / covariance(scores, y).diagonal()
+    return means * evidence / (evidence + len(means) / 2)
+
+
 def confusion(scores, y):
     precision = np.linalg.inv(covariance(scores, y))
-    pairs = combinations(class_means(scores, y), 2)
+    pairs = combinations(trusted_means(scores, y), 2)
     return sum(np.exp(-(a - b) @ precision @ (a - b) / 6) for a, b in pairs)
 
 

@@ -3,6 +3,10 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from genesel.balance import balanced_weights
 from genesel.classifiers import logistic
@@ -51,7 +55,7 @@ def test_the_path_and_its_axes_equal_their_twins(n_classes, n_forced):
     X += 1.5 * X[:, [-1]]
     weights = balanced_weights(y, np.arange(len(y)))
     scores = normal_scores(X, weights)
-    path = greedy_path(scores, y, weights, n_forced, 7)
+    path = greedy_path(scores, training(X, y), weights, n_forced, 7)
     assert list(path.genes) == naive.path(scores.T, y, range(n_forced), 7)
     assert path.evaluations == sum(range(9, 16 - n_forced))
     panel = scores[path.genes].T
@@ -78,13 +82,16 @@ def test_it_finds_planted_genes_and_stops_there():
     assert found.correct > 108
 
 
-def test_thirty_classes_get_their_markers():
-    X, y = table(0, n=450, n_classes=30, shift=6)
-    genes = search(X, y, 30).genes
+@pytest.mark.parametrize(("n_classes", "n_genes"), [(10, 300), (30, 300), (30, 5000)])
+def test_many_small_classes_get_their_markers_and_match_the_f_test(n_classes, n_genes):
+    X, y = table(0, 7 * n_classes, n_genes, n_classes, shift=4)
+    fresh, truth = table(1, 20 * n_classes, n_genes, n_classes, shift=4)
+    genes = search(X, y, n_classes).genes
+    assert sorted(genes) == list(range(n_classes))
     model = logistic.fit(training(X[:, genes], y), Logistic(), 0)
-    fresh, truth = table(1, n=450, n_classes=30, shift=6)
-    assert np.sum(genes < 30) >= 27
-    assert np.mean(model.probabilities(fresh[:, genes]).argmax(axis=1) == truth) > 0.85
+    accuracy = np.mean(model.probabilities(fresh[:, genes]).argmax(axis=1) == truth)
+    peer = make_pipeline(StandardScaler(), SelectKBest(k=n_classes), LogisticRegression())
+    assert accuracy > max(0.9, peer.fit(X, y).score(fresh, truth) - 0.02)
 
 
 @pytest.mark.parametrize("copies", [1, 3])

@@ -7,7 +7,7 @@ import numpy as np
 
 from genesel.balance import balanced_weights
 from genesel.errors import InputError
-from genesel.folds import stratified_folds
+from genesel.folds import by_first_row, stratified_folds
 from genesel.search.forward.held_out import correct_when_left_out, credit_by_size, smallest_good
 from genesel.search.forward.normal_scores import normal_scores
 from genesel.search.forward.screening import screen
@@ -23,7 +23,7 @@ FOLDS = 5
 
 
 def search(problem: Problem, settings: Forward) -> Found:
-    y, groups = _renumbered(problem.data.y), _renumbered(problem.data.groups)
+    y, groups = by_first_row(problem.data.y), by_first_row(problem.data.groups)
     data = Training(problem.data.X, y, groups, y.max() + 1)
     if data.n_classes > MOST_CLASSES:
         raise InputError(
@@ -69,14 +69,8 @@ def _fold_weights(data: Training, seed: int) -> list[Floats]:
 def _walk(data: Training, weights: Floats, forced: Ints, shortlist: Ints, length: int) -> Path:
     candidates = _without_repeats(forced, shortlist)
     scores = normal_scores(data.X.take(candidates, axis=1), weights)
-    path = greedy_path(scores, data.y, weights, len(forced), min(length, len(candidates)))
+    path = greedy_path(scores, data, weights, len(forced), min(length, len(candidates)))
     return path._replace(genes=candidates[path.genes])
-
-
-def _renumbered(codes: Ints) -> Ints:
-    """From 0 without gaps, in order of appearance, so that not even rounding depends on names."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[inverse]
 
 
 def _without_repeats(*lists: Ints) -> Ints:

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesel.training import Floats, Ints
+from genesel.balance import sample_shares
+from genesel.training import Floats, Ints, Training
 
 VARIANCE_FLOOR = 0.05  # added to the variance within classes, of a total of 1
 SOFTNESS = 6.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
 DOUBT = 500  # the number of samples at which a weak correlation is half believed
+SCEPTICISM = 0.5  # per class: the squared z-score at which a class mean is half believed
 REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the samples
 
 
@@ -24,7 +26,9 @@ def averaging(y: Ints, weights: Floats) -> Floats:
     return members / members.sum(axis=1, keepdims=True)
 
 
-def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length: int) -> Path:
+def greedy_path(
+    scores: Floats, data: Training, weights: Floats, n_forced: int, length: int
+) -> Path:
     """Take the first `n_forced` genes, then always the one that leaves the least confusion.
 
     `scores` are normal scores under these weights, a row for each gene.
@@ -32,7 +36,9 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
     Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
     part out of all the others, as a Cholesky factorisation does.
     """
+    y, seen = data.y, weights > 0
     average = averaging(y, weights)
+    sizes = (average[:, seen] > 0) @ sample_shares(y[seen], data.groups[seen])
     means = average @ scores.T
     spread = np.sqrt(1 - means.var(axis=0) + VARIANCE_FLOOR)
     residuals = (scores - means.T @ (average > 0)) * np.sqrt(weights)
@@ -40,7 +46,8 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
     belief = weights.sum() / (weights.sum() + DOUBT)
 
     first, second = np.triu_indices(len(means), 1)
-    gaps = (means[first] - means[second]) / spread  # pairs of classes by genes
+    centres = _trusted(means / spread, sizes)
+    gaps = centres[first] - centres[second]  # pairs of classes by genes
     unexplained = np.ones(len(scores))
     distances = np.zeros(len(gaps))
     genes = np.empty(length, np.int64)
@@ -63,6 +70,15 @@ def greedy_path(scores: Floats, y: Ints, weights: Floats, n_forced: int, length:
         gaps -= gained[:, None] * loadings[step]
         unexplained -= loadings[step] ** 2
     return Path(genes, axes, sum(len(scores) - step for step in range(n_forced, length)))
+
+
+def _trusted(means: Floats, sizes: Floats) -> Floats:
+    """Class means, each drawn towards 0 unless it lies many standard errors away.
+
+    Among many small classes, chance offsets in all of them would outweigh a marker of one.
+    """
+    evidence = means**2 * sizes[:, None]
+    return means * evidence / (evidence + SCEPTICISM * len(means))
 
 
 def _shrunk(correlations: Floats, belief: float) -> Floats:
