@@ -11,6 +11,7 @@ from pathlib import Path
 from measuring import fresh_run, numpy_knn, print_table, python, save_table, seconds, synthetic  # isort: skip
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression
@@ -20,18 +21,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import genesel
+from genesel.ranking import SPLIT_MEASURES
 from genesel.selection import candidates_of, make_pool, select
 from genesel.spec import load_method
 
 SIZES = [(60, 2000), (600, 2000), (60, 20_000)]
-SPLIT_MEASURES = [
-    "information_gain",
-    "twoing",
-    "gini",
-    "sum_minority",
-    "max_minority",
-    "sum_of_variances",
-]
 SPLITTERS = {
     "holdout": ShuffleSplit(1, test_size=0.33, random_state=0),
     "kfold": StratifiedKFold(5),
@@ -117,8 +111,6 @@ def estimators(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str,
 
 
 def read(table: Path) -> tuple[np.ndarray, np.ndarray]:
-    import pandas as pd
-
     frame = pd.read_csv(table, index_col=0, low_memory=False)
     labels = frame.pop("class").to_numpy()
     return frame.to_numpy(), labels

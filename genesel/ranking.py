@@ -9,7 +9,7 @@ from genesel.errors import InputError, did_you_mean
 from genesel.kernels.jit import inline, kernel
 from genesel.training import Floats, Ints
 
-_SPLIT_MEASURES = (
+SPLIT_MEASURES = (
     "information_gain",
     "twoing",
     "gini",
@@ -101,7 +101,7 @@ def _scores(X: Floats, y: Ints, method: str) -> Floats:
 
 def _split_measure(X: Floats, y: Ints, counts: Ints, method: str) -> Floats:
     by_gene = X.T.copy()
-    return _best_cuts(by_gene, by_gene.argsort(axis=1), y, counts, _SPLIT_MEASURES.index(method))
+    return _best_cuts(by_gene, by_gene.argsort(axis=1), y, counts, SPLIT_MEASURES.index(method))
 
 
 @kernel
@@ -253,7 +253,7 @@ def _margin_costs(first: Floats, second: Floats) -> Floats:
     return costs
 
 
-_SCORERS = dict.fromkeys(_SPLIT_MEASURES, _split_measure) | {
+_SCORERS = dict.fromkeys(SPLIT_MEASURES, _split_measure) | {
     "t_statistic": _welch,
     "svm_1d": _svm_1d,
     "f_test": _f_test,

@@ -18,7 +18,7 @@ _COMPUTING = (
     "search/**/*.py",
     "experiment/tasks.py",
 )
-_NOT_COMPUTING = {"cli.py", "predicting.py", "running.py", "sklearn_api.py"}
+_NOT_COMPUTING = {"predicting.py", "running.py", "sklearn_api.py"}
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genesel.report import figures
-from genesel.report.page import Section
+from genesel.report.page import Section, filled_columns
 from genesel.report.tables import Run
 from genesel.saved_model import restored_classifier
 from genesel.settings.outputs import Statistics
@@ -61,9 +61,9 @@ def z_score_sections(run: Run) -> Iterator[Section]:
             f"Over {quantities['panels']} {kind}, {quantities['genes_above_chance']} genes were"
             " chosen more often than chance would have it. The first 25 are listed, and all are"
             " in genes.csv.",
-            table=genes.head(25)[["rank", "gene", "description", "count", "z_score"]]
-            .replace("", None)
-            .dropna(axis=1, how="all"),
+            table=filled_columns(
+                genes.head(25)[["rank", "gene", "description", "count", "z_score"]]
+            ),
             figure=(f"z_scores_{number}.svg", figures.z_scores(genes["z_score"].to_numpy())),
         )
 

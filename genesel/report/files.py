@@ -8,7 +8,7 @@ from genesel.datasets import describe
 from genesel.report.comparison import compared
 from genesel.report.csv_text import to_csv
 from genesel.report.layout import laid_out
-from genesel.report.page import Section, render
+from genesel.report.page import Section, filled_columns, render
 from genesel.report.tables import Run
 from genesel.saved_model import model_file
 from genesel.spec import column_name
@@ -40,6 +40,7 @@ class Report:
     main_table: pd.DataFrame  # the one to print
     tables: dict[str, pd.DataFrame]
     files: dict[str, bytes]
+    sections: list[Section]
 
 
 def run_tables(run: Run, published: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
@@ -61,48 +62,53 @@ def run_tables(run: Run, published: pd.DataFrame | None) -> dict[str, pd.DataFra
 
 
 def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -> Report:
-    from genesel.report.experiment_report import FIGURES, method_tests, tree_sections
-
     outputs, tables = run.outputs, run_tables(run, published)
-    files: dict[str, bytes] = {}
-    title, lead, headline = outputs.title or run.plan.spec.name, outputs.description, ""
-    sections = [Section("Cells that failed", bullets=tuple(failures))] if failures else []
-    if outputs.panel:
-        from genesel.report.panel import Panel
-        from genesel.report.panel_report import panel_report
-
-        panel = Panel(run.results[0])
-        headline, panel_tables, panel_sections = panel_report(panel, run.genes_by_cell[0])
-        lead, tables = f"{headline} {lead}", tables | panel_tables
-        sections += [*panel_sections, *tree_sections(run)]
-        files["model.json"] = model_file(
-            panel.final["model"], panel.final["genes"], panel.data.table, panel.data.classes
-        )
-    else:
-        sections += _table_sections(run, tables)
-        sections += [section for name in outputs.figures for section in FIGURES[name](run)]
-    if outputs.statistics:
-        test_tables, test_sections = method_tests(run, outputs.statistics)
-        tables, sections = tables | test_tables, sections + test_sections
-    if outputs.panel:
-        main = tables["panel"].iloc[:, :-1].replace("", None).dropna(axis=1, how="all")
-    else:
-        shown = [
-            key
-            for key in (*map(column_name, run.axes), *_SUMMARY_COLUMNS)
-            if key in tables["summary"]
-        ]
-        cells = tables["summary"][shown].dropna(axis=1, how="all")
-        summary = Section("Every cell", _TWO_ACCURACIES, cells)
-        sections.insert(len(sections) if outputs.layouts else len(failures[:1]), summary)
-        main = tables["table"] if outputs.table else cells
-        headline = outputs.table.caption if outputs.table and outputs.table.caption else title
+    body = _about_the_panel(run) if outputs.panel else _about_the_experiment(run, tables)
+    tables |= body.tables
     notes = (*(describe(data.table) for data in run.plan.data), *run.plan.remarks)
-    sections += [Section("Data and caveats", bullets=notes), _settings_section(run)]
-
-    files |= {f"{name}.csv": to_csv(table) for name, table in tables.items()}
+    sections = [
+        *([Section("Cells that failed", bullets=tuple(failures))] if failures else []),
+        *body.sections,
+        Section("Data and caveats", bullets=notes),
+        _settings_section(run),
+    ]
+    lead = f"{body.headline} {outputs.description}" if outputs.panel else outputs.description
+    files = body.files | {f"{name}.csv": to_csv(table) for name, table in tables.items()}
     files |= dict(section.figure for section in sections if section.figure)
-    return Report(headline, main, tables, files | {"report.html": render(title, lead, sections)})
+    files["report.html"] = render(outputs.title or run.plan.spec.name, lead, sections)
+    return Report(body.headline, body.main_table, tables, files, sections)
+
+
+def _about_the_panel(run: Run) -> Report:
+    from genesel.report.experiment_report import tree_sections
+    from genesel.report.panel import Panel
+    from genesel.report.panel_report import panel_report
+
+    panel = Panel(run.results[0])
+    headline, tables, sections = panel_report(panel, run.genes_by_cell[0])
+    model = model_file(
+        panel.final["model"], panel.final["genes"], panel.data.table, panel.data.classes
+    )
+    printed = filled_columns(tables["panel"].drop(columns="stand_ins"))
+    return Report(
+        headline, printed, tables, {"model.json": model}, [*sections, *tree_sections(run)]
+    )
+
+
+def _about_the_experiment(run: Run, tables: dict[str, pd.DataFrame]) -> Report:
+    from genesel.report.experiment_report import FIGURES, method_tests
+
+    outputs, summary = run.outputs, tables["summary"]
+    shown = [key for key in (*map(column_name, run.axes), *_SUMMARY_COLUMNS) if key in summary]
+    cells = filled_columns(summary[shown])
+    test_tables, tests = method_tests(run, outputs.statistics) if outputs.statistics else ({}, [])
+    figures = [section for name in outputs.figures for section in FIGURES[name](run)]
+    sections = [*_table_sections(run, tables), *figures, *tests]
+    sections.insert(
+        len(sections) if outputs.layouts else 0, Section("Every cell", _TWO_ACCURACIES, cells)
+    )
+    headline = (outputs.table and outputs.table.caption) or outputs.title or run.plan.spec.name
+    return Report(headline, tables.get("table", cells), test_tables, {}, sections)
 
 
 def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
@@ -114,17 +120,13 @@ def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
             Section(layout.caption or name, text + _STAR * layout.mark_perfect, tables[name])
         )
     sections += [
-        Section(heading, table=tables[name].dropna(axis=1, how="all"))
+        Section(heading, table=filled_columns(tables[name]))
         for name, heading in _COMPARISONS.items()
         if name in tables
     ]
     if "frequent_genes" in tables:
         heading = f"Genes in at least {run.outputs.frequency.at_least} panels"
-        sections.append(
-            Section(
-                heading, table=tables["frequent_genes"].replace("", None).dropna(axis=1, how="all")
-            )
-        )
+        sections.append(Section(heading, table=filled_columns(tables["frequent_genes"])))
     return sections
 
 

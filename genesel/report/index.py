@@ -8,7 +8,7 @@ import pandas as pd
 
 from genesel.errors import InputError
 from genesel.report.collecting import finished_runs, read_rows
-from genesel.report.page import Section, render
+from genesel.report.page import Section, filled_columns, render
 
 _COPIED = re.compile(
     r"(table.*|.*comparison|summary|anova|lsd|friedman|wilcoxon|intervals|frequent_genes)\.csv"
@@ -52,7 +52,7 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
             Section(
                 outputs["title"] or place,
                 outputs["description"],
-                table.loc[:, (table != "").any()],
+                filled_columns(table),
                 figure,
                 links=links,
             )

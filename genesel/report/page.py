@@ -40,6 +40,11 @@ def render(title: str, lead: str, sections: list[Section]) -> bytes:
     return page.encode()
 
 
+def filled_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that say nothing."""
+    return table.loc[:, (table.notna() & (table != "")).any()] if len(table) else table
+
+
 def shown(value: Any) -> str:
     if pd.isna(value):
         return ""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genesel.datasets.wording import amount
 from genesel.report import panel_figures, performance
-from genesel.report.page import Section
+from genesel.report.page import Section, filled_columns
 from genesel.report.panel import MOST_DESCRIBED, STAND_IN_CORRELATION, Panel
 from genesel.report.performance import Interval
 from genesel.settings.estimators import Bootstrap, KFold
@@ -37,7 +37,7 @@ def panel_report(
             "The panel",
             "A stand-in is another gene that rises and falls with this one (Spearman's r of"
             f" {STAND_IN_CORRELATION} or more in size), and might replace it in an assay.",
-            genes.replace("", None).dropna(axis=1, how="all").rename(columns=plain_names),
+            filled_columns(genes).rename(columns=plain_names),
         )
     ]
     headline = f"A panel of {amount(len(genes), 'gene')}."

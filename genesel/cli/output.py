@@ -1,0 +1,80 @@
+"""Progress and results on the terminal."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from genesel.cli.process import RESUME, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from genesel.experiment.plan import Plan
+
+_MOST_PRINTED_ROWS = 100
+_MOST_PRINTED_FAILURES = 5
+
+
+def execute(
+    plan: "Plan",
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    more_files: dict[str, bytes],
+) -> int:
+    """Run a plan, print its result, and return the exit code."""
+    from tqdm import tqdm
+
+    from genesel.running import run_plan
+
+    def progress(done: int, total: int) -> tqdm:
+        if done:
+            say(f"Resuming: {done:,} of {total:,} tasks are done.")
+        return tqdm(
+            desc=plan.spec.name,
+            total=total,
+            initial=done,
+            unit="task",
+            disable=None,
+            leave=False,
+            smoothing=0,
+        )
+
+    outcome = run_plan(plan, out, jobs, scheduler, progress, more_files)
+    if report := outcome.report:
+        click.echo(report.headline)
+        _print_table(report.main_table)
+        say(f"Results are in {outcome.folder}; open {outcome.folder / 'report.html'}.")
+    for failure in outcome.failures[:_MOST_PRINTED_FAILURES]:
+        say(f"Error: a cell failed: {failure}")
+    if outcome.failures:
+        say(f"{len(outcome.failures)} of {len(plan.cells)} cells failed. {RESUME}")
+    return 0 if not outcome.failures else 2 if outcome.bad_input else 1
+
+
+def print_plan(plan: "Plan") -> None:
+    import pandas as pd
+
+    from genesel.datasets.wording import amount
+
+    rows = [
+        {key: each.cell.value(key) for key in plan.spec.varied} | {"tasks": each.n_tasks}
+        for each in plan.cells
+    ]
+    _print_table(pd.DataFrame(rows, dtype=object), most=len(rows))
+    click.echo(f"{plan.spec.name}: {amount(len(rows), 'cell')}, {amount(plan.n_tasks, 'task')}.")
+
+
+def _print_table(table: "pd.DataFrame", most: int = _MOST_PRINTED_ROWS) -> None:
+    from genesel.report.page import shown
+
+    click.echo(table.head(most).map(shown).to_string(index=False, max_colwidth=50))
+    if len(table) > most:
+        click.echo(f"... and {len(table) - most:,} more rows.")
+
+
+def print_csv(table: dict[str, Any]) -> None:
+    from genesel.report.csv_text import to_csv
+
+    click.echo(to_csv(table), nl=False)
