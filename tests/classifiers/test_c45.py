@@ -96,7 +96,7 @@ def test_fitness_equals_fresh_trees_whatever_the_memory(name):
         data = training(arrays["values"][:, :700], y)
     subsets = random_subsets(700, [0.5, 0.15, 0.5, 0.03] * 8)
     expected = [from_scratch(data, subset, by_classifier) for subset in subsets]
-    for memory in 0, 30_000, 300_000, c45.MEMORY:
+    for memory in 0, 30_000, 300_000, None:
         fitness = c45.fitness(data, C45(), 7, memory)
         assert fitness.score(subsets).tolist() == expected
         assert fitness.score(subsets[::-1]).tolist() == expected[::-1]

@@ -9,14 +9,20 @@ from genesel.training import Training
 
 __all__ = ["Tree", "fit", "fitness"]
 
-MEMORY = 512 * 2**20  # the most bytes that one search's digests take
+_LEAST_MEMORY = 512 * 2**20
+_MEMORY_WITH_TABLE = 1536 * 2**20
 
 
 def fit(data: Training, settings: C45, seed: int) -> Tree:
     return Grower(data, tests=[[]], memory=0).tree()
 
 
-def fitness(data: Training, settings: C45, seed: int, memory: int = MEMORY) -> Fitness:
+def fitness(data: Training, settings: C45, seed: int, memory: int | None = None) -> Fitness:
     folds = stratified_folds(data.y, data.groups, settings.folds, seed)
     tests = [(folds == fold).nonzero()[0] for fold in range(folds.max() + 1)]
-    return Grower(data, tests, memory)
+    return Grower(data, tests, _digest_memory(data.X.nbytes) if memory is None else memory)
+
+
+def _digest_memory(table_bytes: int) -> int:
+    """A larger table has more nodes worth keeping, but the largest leave little room."""
+    return max(_LEAST_MEMORY, min(8 * table_bytes, _MEMORY_WITH_TABLE - table_bytes))
