@@ -1,16 +1,9 @@
 """The command line: the only place that prints or exits. Slow imports wait for their command."""
 
-import atexit
-import gc
-import io
-import logging
-import os
 import sys
-import warnings
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any
 
 import click
 
