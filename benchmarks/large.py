@@ -23,11 +23,10 @@ def measured(*arguments: object) -> tuple[float, float]:
         return time.perf_counter() - started, usage.ru_maxrss / 2**20  # Linux counts in KiB
 
 
-def runs(data: Path, generations: int) -> Iterator[list]:
+def runs(data: Path, swarm: str) -> Iterator[list]:
     yield [data.stem, "`select`", *measured("select", data)]
-    swarm = f"dataset={data}", f"search.generations={generations}"
-    figures = measured("run", "gems_table2", "--set", swarm[0], "--set", swarm[1])
-    yield [data.stem, f"PSODT, {generations} generations", *figures]
+    settings = "--set", f"dataset={data}", "--set", f"search={{algorithm: pso, {swarm}}}"
+    yield [data.stem, f"PSODT, {swarm}", *measured("run", "gems_table2", *settings)]
 
 
 if __name__ == "__main__":
@@ -36,7 +35,10 @@ if __name__ == "__main__":
         values, classes = synthetic(5335, 22_283, 13)
         np.savez(clinical, values=values.astype(np.float32), classes=classes.astype(str))
         del values
-        cases = [*((Path(name), 100) for name in sys.argv[1:]), (clinical, 2)]
+        cases = [
+            *((Path(name), "generations: 100") for name in sys.argv[1:]),
+            (clinical, "population: 10, generations: 2"),
+        ]
         print_table(
             ["Data", "Run", "Seconds", "Peak GB"], (row for case in cases for row in runs(*case))
         )

@@ -52,7 +52,8 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached, and without the GIL."""
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_FOLDER)
-    dispatcher = numba.njit(nogil=True, cache=bool(_FOLDER), error_model="numpy")(function)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(cache=bool(_FOLDER), **options)(function)
     numba.config.CACHE_DIR = users_folder
     compile_unlocked = dispatcher.compile
 
