@@ -16,10 +16,12 @@ import numpy as np
 import panels_output as output
 import peers
 from panels_output import OURS, SIZES
+from sklearn.feature_selection import SelectKBest
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from threadpoolctl import threadpool_limits
 
-from genesel import selection
+from genesel import GeneSelector, selection
 from genesel.folds import stratified_folds
 from genesel.resources import DATA
 from genesel.seeds import seed_for
@@ -32,6 +34,7 @@ TUNING = "9_tumors 11_tumors brain_tumor2 dlbcl leukemia lung_cancer nci60 srbct
 SET_ASIDE = "brain_tumor1 gcm leukemia2 prostate_tumor"
 CACHE = Path(__file__).parents[1] / "results/benchmarks/panels"
 FOLDS, REPEATS, SMALLEST_CLASS = 5, 3, 5
+PLANTED = [(5, 20, 2), (10, 8, 4), (20, 30, 2.5), (30, 20, 2), (30, 8, 4), (30, 4, 6)]
 
 _RANKED_KNN = partial(Method, ranking=Ranking(method="information_gain"), classifier=Knn())
 PAPERS = {
@@ -118,6 +121,25 @@ def seconds(task: Task) -> tuple[float, float]:
     return middle - start, process_time() - middle
 
 
+def planted(n_classes: int, size: int, shift: float, seed: int) -> list[float]:
+    """With one marker a class in 5,000 genes of noise: the markers found, our accuracy and
+    confidence on fresh samples, our accuracy after exp2, and that of the top F-test."""
+    rng = np.random.default_rng(seed)
+    y, truth = (np.arange(n_classes * n) % n_classes for n in (size, 20))
+    X, fresh = (
+        rng.normal(size=(len(c), 5000)) + shift * np.eye(n_classes, 5000)[c] for c in (y, truth)
+    )
+    selector = GeneSelector(n_classes).fit(X, y)
+    rival = make_pipeline(StandardScaler(), SelectKBest(k=n_classes), peers.logistic())
+    return [
+        selector.get_support()[:n_classes].sum(),
+        100 * selector.score(fresh, truth),
+        100 * selector.predict_proba(fresh).max(axis=1).mean(),
+        100 * GeneSelector(n_classes).fit(np.exp2(X), y).score(np.exp2(fresh), truth),
+        100 * rival.fit(X, y).score(fresh, truth),
+    ]
+
+
 def compare(task: Task) -> dict[str, Floats]:
     accuracies = {OURS: ours(task)}
     for name in peers.SELECTORS:
@@ -146,6 +168,7 @@ def main(extra: tuple[Path, ...], seed: int, papers: bool, figure: Path | None) 
     output.by_set(results)
     methods = {OURS: Method()} | (PAPERS if papers else {})
     output.own_sizes({n: [at_own_size(task, m) for task in bundled] for n, m in methods.items()})
+    output.planted({c: [planted(*c, seed + r) for r in range(REPEATS)] for c in PLANTED})
     output.times({task.name: seconds(task) for task in tasks})
     if figure:
         output.draw(by_part, figure)

@@ -50,6 +50,15 @@ def own_sizes(results: dict[str, list[tuple[float, float]]]) -> None:
     _table(["At its own size", "Balanced accuracy, %", "Genes"], rows)
 
 
+def planted(results: dict[tuple[int, int, float], list[list[float]]]) -> None:
+    rows = (
+        [", ".join(map(str, case)), *map("{:.1f}".format, np.mean(draws, axis=0))]
+        for case, draws in results.items()
+    )
+    figures = ["Markers found", "Accuracy, %", "Confidence, %", "Accuracy on 2^x, %"]
+    _table(["Classes, samples each, shift in SD", *figures, "Top F-test, logistic, %"], rows)
+
+
 def times(seconds: dict[str, tuple[float, float]]) -> None:
     rows = (
         [name, f"{mine:.3f}", f"{theirs:.2f}", f"{mine / theirs:.2f}"]
