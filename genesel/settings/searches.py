@@ -19,7 +19,7 @@ class SearchSettings(Settings):
 
 
 class Forward(SearchSettings):
-    """Adds one gene at a time, by a smooth leave-one-out loss: the recommended search."""
+    """Adds the gene that best parts the classes still confused: the recommended search."""
 
     algorithm: Literal["forward"] = "forward"
 
