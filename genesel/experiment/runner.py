@@ -16,8 +16,9 @@ from genesel.experiment.versions import algorithm_version
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
 
-_BATCH_SECONDS = 0.05  # tiny tasks travel together, and a kill loses about this much
-_MOST_THREAD_TASKS = 5000
+_BATCH_SECONDS = 0.1  # tiny tasks travel together, and a kill loses about this much
+_MOST_THREAD_TASKS = 5000  # so many are tiny ones, a fifth of which is Python
+_MOST_THREADS = 4  # for tiny tasks; more would only wait for the GIL
 
 
 def missing_tasks(plan: Plan, journal: Journal) -> list[Task]:
@@ -52,7 +53,8 @@ def execute(
 
         workers = on_cluster(scheduler, values)
     else:
-        workers = _on_this_machine(jobs, _need_processes(tasks), values)
+        jobs = min(jobs or joblib.cpu_count(), joblib.cpu_count())
+        workers = _on_this_machine(jobs, _need_processes(tasks, jobs), values)
     batcher = _Batcher(failures)
     with workers as (parallel, values), progress(plan.n_tasks - len(tasks), plan.n_tasks) as bar:
         for records in parallel(
@@ -68,9 +70,9 @@ def execute(
     return failures
 
 
-def _need_processes(tasks: list[Task]) -> bool:
+def _need_processes(tasks: list[Task], jobs: int) -> bool:
     """Threads start at once and share the data, but they queue for the GIL to run Python."""
-    return len(tasks) > _MOST_THREAD_TASKS or any(
+    return (len(tasks) > _MOST_THREAD_TASKS and jobs > _MOST_THREADS) or any(
         settings.search.algorithm not in ("none", "forward")
         and not classifiers.has_own_fitness(settings.classifier)
         for settings in (work.settings for work in {task.work for task in tasks})
@@ -78,8 +80,7 @@ def _need_processes(tasks: list[Task]) -> bool:
 
 
 @contextmanager
-def _on_this_machine(jobs: int | None, processes: bool, values: dict[str, Any]) -> Iterator[Any]:
-    jobs = min(jobs or joblib.cpu_count(), joblib.cpu_count())
+def _on_this_machine(jobs: int, processes: bool, values: dict[str, Any]) -> Iterator[Any]:
     backend: dict[str, Any] = {"backend": "threading"}
     if processes and jobs > 1:
         backend = {"backend": "loky", "inner_max_num_threads": 1}
@@ -109,9 +110,7 @@ class _Batcher:
             if task.work.key in self._failures:
                 continue
             seconds = self._expected(task.work)
-            if batch and (
-                load + seconds > _BATCH_SECONDS or task.work.data_key != batch[0].work.data_key
-            ):
+            if batch and not _fits(task, batch[-1], load + seconds):
                 yield batch
                 batch, load = [], 0.0
             batch.append(task)
@@ -130,3 +129,11 @@ class _Batcher:
         seconds = sum(record["seconds"] for record in records) / len(records)
         for key in {record["key"] for record in records}:
             self._seconds[key] = self._seconds[self._kinds[key]] = seconds
+
+
+def _fits(task: Task, previous: Task, seconds: float) -> bool:
+    """One split's tasks are parted less readily, as the next worker would rank its genes again."""
+    if task.work.data_key != previous.work.data_key:
+        return False
+    same_split = task.work.pool_key == previous.work.pool_key and task[1:] == previous[1:]
+    return seconds <= _BATCH_SECONDS * (2 if same_split else 1)
