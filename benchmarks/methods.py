@@ -95,6 +95,7 @@ def searches(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, s
 
 def estimators(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, str, float]]:
     model = make_pipeline(SelectKBest(k=20), KNeighborsClassifier(3))
+    genesel.run({"dataset": table, "search": "none", "n_genes": 20, "classifier": "knn"})  # compile
     for method, splitter in SPLITTERS.items():
         spec = {
             "dataset": table,

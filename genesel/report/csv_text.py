@@ -21,8 +21,8 @@ def to_csv(table: Any) -> bytes:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:.8g}" if value == value else ""
+    if isinstance(value, float):  # adding 0 turns -0 into 0
+        return f"{value + 0.0:.8g}" if value == value else ""
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

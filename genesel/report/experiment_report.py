@@ -58,9 +58,8 @@ def z_score_sections(run: Run) -> Iterator[Section]:
         )
         yield Section(
             f"Z-scores: {run.cell_name(result)}",
-            f"Over {quantities['panels']} {kind}, {quantities['genes_above_chance']} genes were"
-            " chosen more often than chance would have it. The first 25 are listed, and all are"
-            " in genes.csv.",
+            f"Over {quantities['panels']} {kind}, {quantities['genes_above_chance']} genes"
+            " have a positive Z-score. The first 25 are listed, and all are in genes.csv.",
             table=filled_columns(
                 genes.head(25)[["rank", "gene", "description", "count", "z_score"]]
             ),
@@ -110,6 +109,7 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
         values = result.by_trial["accuracy"]
         if np.isnan(values).all():
             values, flattered[method] = result.by_trial["apparent_accuracy"], None
+            method += " (apparent)"
         block = repr([value for key, value in cell.axes.items() if key != settings.compare])
         rows += [(method, block, value) for value in values]
     runs = pd.DataFrame(rows, columns=["method", "block", "value"])

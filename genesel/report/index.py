@@ -48,6 +48,8 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
         )
         outputs, links = manifest["outputs"], tuple((name, f"{place}/{name}") for name in names)
         table = pd.DataFrame(read_rows(folder / main))
+        for column in {"published", "ours", "difference"} & set(table):
+            table[column] = pd.to_numeric(table[column])
         sections.append(
             Section(
                 outputs["title"] or place,

@@ -19,6 +19,8 @@ ERRORS_KEPT = 0.8
 SMALL_CLASS = 6
 # What has learned nothing gains nothing from more samples. At this skill it gains in full.
 FULL_SKILL = 0.5
+# One tiny class must not make the accuracy of all the others look unknown.
+LEAST_EVENNESS = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,14 @@ class Roc(NamedTuple):
 
 
 def accuracy(held: HeldOut) -> Interval:
-    return _share_correct(held, held.weights)
+    """A model is only as settled as its rare classes make it, so unequal ones count for less."""
+    evenness = _effective_groups(held, _balanced(held)) / _effective_groups(held, held.weights)
+    return _share_correct(held, held.weights, min(max(evenness, LEAST_EVENNESS), 1))
 
 
 def balanced_accuracy(held: HeldOut) -> Interval:
     """The mean recall of the classes that were held out."""
-    weights = held.weights
-    return _share_correct(held, weights / np.bincount(held.y, weights)[held.y])
+    return _share_correct(held, _balanced(held))
 
 
 def recalls(held: HeldOut) -> list[Interval]:
@@ -90,13 +93,22 @@ def roc(held: HeldOut, label: int) -> Roc:
     return Roc(false, true, float(np.trapezoid(true, false)))
 
 
-def _share_correct(held: HeldOut, weights: Floats) -> Interval:
-    """Clopper and Pearson's interval, on the effective number of independent groups (Kish)."""
+def _balanced(held: HeldOut) -> Floats:
+    return held.weights / np.bincount(held.y, held.weights)[held.y]
+
+
+def _effective_groups(held: HeldOut, weights: Floats) -> float:
+    """Kish's effective number of independent groups."""
+    of_group = np.bincount(held.groups, weights)
+    return of_group.sum() ** 2 / np.square(of_group).sum()
+
+
+def _share_correct(held: HeldOut, weights: Floats, evenness: float = 1) -> Interval:
+    """Clopper and Pearson's interval."""
     if not weights.any():
         return Interval(np.nan, np.nan, np.nan)
     share = float(np.average(held.predicted == held.y, weights=weights))
-    of_group = np.bincount(held.groups, weights)
-    trials = TRIALS_PER_SAMPLE * of_group.sum() ** 2 / np.square(of_group).sum()
+    trials = TRIALS_PER_SAMPLE * evenness * _effective_groups(held, weights)
     right, wrong = share * trials, (1 - share) * trials
     low = betaincinv(right, wrong + 1, 0.025) if right > 0 else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong > 0 else 1

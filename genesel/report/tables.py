@@ -69,8 +69,13 @@ class Run:
         return pd.DataFrame(rows, columns=["dataset", "samples", "genes", "class", "class_samples"])
 
     def cell_name(self, result: CellResult) -> str:
-        keys = [key for key in self.axes if key in result.planned.cell.axes]
-        return ", ".join(str(value) for value in result.keys(keys).values()) or self.plan.spec.name
+        axes = result.planned.cell.axes
+        words = [
+            value if isinstance(value := axes[key], str) else f"{key.rpartition('.')[2]} {value}"
+            for key in self.axes
+            if key in axes
+        ]
+        return ", ".join(words) or result.planned.data.table.name
 
     def _by_trial(self, cells: list[dict[str, Any]]) -> pd.DataFrame:
         sizes = [len(result.own.trials) for result in self.results]

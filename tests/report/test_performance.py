@@ -58,9 +58,16 @@ def test_only_more_groups_narrow_an_interval(measure):
     assert width(measure(independent)) < 0.7 * width(measure(once))
 
 
-def test_a_small_class_widens_the_balanced_interval():
-    held = predictions()
-    assert width(performance.balanced_accuracy(held)) > 1.1 * width(performance.accuracy(held))
+def test_a_small_class_widens_both_intervals():
+    samples = np.arange(100)
+    wrong = samples % 5 == 0
+    even, uneven = (
+        HeldOut(y, np.eye(2)[y ^ wrong], samples, samples)
+        for y in ((samples < size).astype(int) for size in (50, 10))
+    )
+    for measure in (performance.accuracy, performance.balanced_accuracy):
+        assert_allclose([measure(even).estimate, measure(uneven).estimate], 0.8)
+        assert width(measure(uneven)) > 1.4 * width(measure(even))
 
 
 def test_perfect_and_hopeless_predictions_leave_room_for_doubt():
