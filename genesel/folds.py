@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genesel.kernels.jit import kernel
 from genesel.training import Ints
 
 
@@ -17,16 +18,27 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
     np.add.at(counts, (group_of_row, class_of_row), 1)
     shuffled = np.random.default_rng(seed).permutation(len(counts))
     order = np.lexsort((shuffled, counts.argmax(axis=1), -counts.sum(axis=1)))
+    return _deal(counts, order, min(n_folds, len(counts)))[group_of_row]
 
-    held = np.zeros((min(n_folds, len(counts)), counts.shape[1]), np.int64)
-    sizes = np.zeros(len(held), np.int64)
+
+@kernel
+def _deal(counts: Ints, order: Ints, n_folds: int) -> Ints:
+    """Each group's fold. Among folds with equally much of its classes, the smallest takes it."""
+    held, sizes = np.zeros((n_folds, counts.shape[1]), np.int64), np.zeros(n_folds, np.int64)
     fold_of_group = np.empty(len(counts), np.int64)
     for group in order:
-        fold = (held @ counts[group] * (len(y) + 1) + sizes).argmin()
-        fold_of_group[group] = fold
-        held[fold] += counts[group]
-        sizes[fold] += counts[group].sum()
-    return fold_of_group[group_of_row]
+        best, least = 0, 0
+        for fold in range(n_folds):
+            overlap = 0
+            for c in range(counts.shape[1]):
+                overlap += held[fold, c] * counts[group, c]
+            if fold == 0 or overlap < least or (overlap == least and sizes[fold] < sizes[best]):
+                best, least = fold, overlap
+        fold_of_group[group] = best
+        for c in range(counts.shape[1]):
+            held[best, c] += counts[group, c]
+            sizes[best] += counts[group, c]
+    return fold_of_group
 
 
 def by_first_row(codes: Ints) -> Ints:

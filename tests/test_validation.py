@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from genesel.folds import stratified_folds
+from genesel.folds import _deal, stratified_folds
 from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
 from genesel.validation import (
     FINAL,
@@ -38,6 +38,16 @@ def test_folds_are_stratified_whatever_the_classes_are_called():
         assert np.ptp(np.bincount(folds[y == label], minlength=5)) == 1
     assert np.ptp(np.bincount(folds)) == 1
     np.testing.assert_array_equal(folds, stratified_folds(2 - y, np.arange(36), 5, 7))
+
+
+def test_dealing_equals_its_twin():
+    rng = np.random.default_rng(0)
+    counts, order = rng.integers(0, 3, (40, 4)), rng.permutation(40)
+    held, expected = np.zeros((5, 4), int), np.empty(40, int)
+    for group in order:
+        expected[group] = min(range(5), key=lambda f: (held[f] @ counts[group], held[f].sum()))
+        held[expected[group]] += counts[group]
+    np.testing.assert_array_equal(_deal(counts, order, 5), expected)
 
 
 def test_identical_samples_join_their_groups():
