@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from genesel.errors import InputError
 from genesel.settings.preprocessing import Clip, Impute, Log2, LogCpm, Standardize, Step
-from genesel.training import Floats, Ints
+from genesel.training import Floats, Ints, take_columns
 
 
 class UnfitValue(InputError):
@@ -40,7 +40,7 @@ def fit_steps(
     steps: Sequence[Step], table: Floats, columns: Ints
 ) -> tuple[list[FittedStep], Floats]:
     """The fitted chain, and the table's columns after it, with no gap left."""
-    X, fitted = _take(table, columns), []
+    X, fitted = take_columns(table, columns), []
     for step in steps:
         fitted.append(fit_step(step, X))
         X = _apply(fitted[-1], X, table, columns)
@@ -51,7 +51,7 @@ def fit_steps(
 
 def apply_steps(steps: Sequence[FittedStep], table: Floats, columns: Ints) -> Floats:
     """The table's columns after the chain. The other columns count only towards depth."""
-    X = _take(table, columns)
+    X = take_columns(table, columns)
     for step in steps:
         X = _apply(step, X, table, columns)
     return X
@@ -68,11 +68,6 @@ def fit_step(step: Step, X: Floats) -> FittedStep:
             sd = np.sqrt(_means((X - mean) ** 2))
             return FittedStep(step, np.stack([mean, np.where(sd > 1e-12 * abs(mean), sd, 1.0)]))
     return FittedStep(step, np.empty((0, X.shape[1])))
-
-
-def _take(table: Floats, columns: Ints) -> Floats:
-    whole = len(columns) == table.shape[1] and (columns[:-1] < columns[1:]).all()
-    return table if whole else table.take(columns, axis=1)
 
 
 def _apply(step: FittedStep, X: Floats, table: Floats, columns: Ints) -> Floats:

@@ -145,9 +145,7 @@ def select(pool: Pool, method: Method, seed: int) -> tuple[Model, Found]:
 
 
 def fit_model(pool: Pool, genes: Ints, method: Method, seed: int) -> Model:
-    whole = len(genes) == len(pool.columns) and (genes[:-1] < genes[1:]).all()
-    data = pool.data if whole else pool.data.columns(genes)
-    classifier: Any = classifiers.fit(data, method.classifier, seed)
+    classifier: Any = classifiers.fit(pool.data.columns(genes), method.classifier, seed)
     if hasattr(classifier, "used_genes"):  # the panel of a tree is the genes that it tests
         used = np.isin(genes, pool.ranked[: pool.n_forced])
         used[classifier.used_genes()] = True

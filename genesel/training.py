@@ -11,6 +11,12 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 
+def take_columns(table: Floats, columns: Ints) -> Floats:
+    """The table itself if that is what the columns amount to, which spares a large copy."""
+    whole = len(columns) == table.shape[1] and (np.diff(columns) > 0).all()
+    return table if whole else table.take(columns, axis=1)
+
+
 @dataclass(frozen=True)
 class Training:
     X: Floats  # samples by genes, C order, finite; never written to
@@ -22,4 +28,4 @@ class Training:
         return Training(self.X[rows], self.y[rows], self.groups[rows], self.n_classes)
 
     def columns(self, columns: Ints) -> Training:
-        return Training(self.X.take(columns, axis=1), self.y, self.groups, self.n_classes)
+        return Training(take_columns(self.X, columns), self.y, self.groups, self.n_classes)
