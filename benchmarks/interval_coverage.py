@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from genesel.folds import stratified_folds
-from genesel.report import performance
-from genesel.seeds import seed_for
-from genesel.selection import Candidates, make_pool, select
+from genesel.core.folds import stratified_folds
+from genesel.core.seeds import seed_for
+from genesel.core.training import Training
+from genesel.evaluation import performance
+from genesel.pipeline.fitting import Candidates, make_pool, select
 from genesel.settings.cell import Method
-from genesel.training import Training
 
 GENES = 300
 FOLDS, REPEATS = 5, 3
@@ -60,7 +60,7 @@ def simulate(scenario, patients, replicates, rng):
     X[:, 10 * markers] += scenario.shift * (y[:, None] == markers % len(patients))
     groups = np.arange(len(y)).repeat(replicates)
     X = X[groups] + REPLICATE_NOISE * rng.normal(size=(len(groups), GENES))
-    return Training(X, y[groups], groups, len(patients))
+    return Training.of_classes(X, y[groups], groups, len(patients))
 
 
 def select_and_predict(data, n_genes, X):
@@ -68,7 +68,7 @@ def select_and_predict(data, n_genes, X):
     method = Method(n_genes=n_genes)
     candidates = Candidates(np.arange(GENES), np.empty(0, np.int64), [])
     model, _ = select(make_pool(data.X, data.y, data.groups, candidates, method), method, seed=0)
-    return model.probabilities(X)
+    return model.scores(X)
 
 
 def study(scenario, number, fresh):

@@ -17,7 +17,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from genesel import load_dataset
-from genesel.ranking import top_genes
+from genesel.methods.rankings.filters import top_genes
 
 CASES = [("leukemia", "holdout", 3000), ("nci60", "none", 2000), ("lung_cancer", "none", 300)]
 SEARCH = "{algorithm: evolutionary, population: 30, features: 30}"

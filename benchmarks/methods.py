@@ -21,9 +21,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import genesel
-from genesel.ranking import SPLIT_MEASURES
-from genesel.selection import candidates_of, make_pool, select
-from genesel.spec import load_method
+from genesel.methods.rankings.filters import SPLIT_MEASURES
+from genesel.pipeline.fitting import candidates_of, make_pool, select
+from genesel.spec.loading import load_method
 
 SIZES = [(60, 2000), (600, 2000), (60, 20_000)]
 SPLITTERS = {

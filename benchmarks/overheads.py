@@ -15,7 +15,7 @@ from measuring import fresh_run, print_table, python, save_table, seconds, synth
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import make_plan
 from genesel.experiment.runner import execute
-from genesel.spec import load_spec
+from genesel.spec.loading import load_spec
 
 
 def wall(*arguments: object, times: int = 3) -> float:

@@ -21,14 +21,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from threadpoolctl import threadpool_limits
 
-from genesel import GeneSelector, selection
-from genesel.folds import stratified_folds
-from genesel.resources import DATA
-from genesel.seeds import seed_for
+from genesel import GeneSelector
+from genesel.core.folds import stratified_folds
+from genesel.core.resources import DATA
+from genesel.core.seeds import seed_for
+from genesel.kernels.arrays import Floats, Ints
+from genesel.pipeline import fitting as selection
 from genesel.settings.cell import Method, Ranking
 from genesel.settings.classifiers import C45, Knn
 from genesel.settings.searches import Evolutionary, Genetic, Swarm
-from genesel.training import Floats, Ints
 
 TUNING = "9_tumors 11_tumors brain_tumor2 dlbcl leukemia lung_cancer nci60 srbct"
 SET_ASIDE = "brain_tumor1 gcm leukemia2 prostate_tumor"

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
-from genesel.training import Floats
+from genesel.kernels.arrays import Floats
 
 OURS = "genesel"
 SIZES = (2, 5, 10, 20, 30)

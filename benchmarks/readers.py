@@ -19,7 +19,7 @@ import scipy.io
 from openpyxl import Workbook
 from scipy.io.arff import loadarff
 
-from genesel.datasets import load_dataset
+from genesel.datasets.load import load_dataset
 
 SIZES = [(60, 2_000), (600, 2_000), (60, 20_000)]
 

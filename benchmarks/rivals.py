@@ -19,9 +19,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from genesel.classifiers import airs, bpnn, cart, naive_bayes, som, svm
+from genesel.core.training import Training
+from genesel.methods.predictors import airs, bpnn, cart, naive_bayes, som, svm
 from genesel.settings.classifiers import Airs, Bpnn, Cart, NaiveBayes, Som, Svm
-from genesel.training import Training
 
 SIZES = [(50, 30), (500, 30), (50, 300), (500, 1000), (50, 10_000)]
 CLASSES = 4
@@ -70,7 +70,9 @@ RIVALS = [
 
 
 def ours(module, settings, X, y, fresh):
-    return module.fit(Training(X, y, np.arange(len(y)), CLASSES), settings, 0).probabilities(fresh)
+    return module.fit(Training.of_classes(X, y, np.arange(len(y)), CLASSES), settings, 0).scores(
+        fresh
+    )
 
 
 def problem(n_samples, n_genes):

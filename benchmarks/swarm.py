@@ -10,14 +10,14 @@ from time import process_time
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from genesel.classifiers import c45
+from genesel.core.folds import stratified_folds
+from genesel.core.training import Training
 from genesel.datasets.catalogue import load_bundled
-from genesel.folds import stratified_folds
-from genesel.search import pso
-from genesel.search.problem import Found, Problem
+from genesel.methods.predictors import c45
+from genesel.methods.searches import pso
+from genesel.methods.searches.problem import Found, Problem
 from genesel.settings.classifiers import C45
 from genesel.settings.searches import Swarm
-from genesel.training import Training
 
 SETS = (
     "11_tumors 9_tumors brain_tumor1 brain_tumor2 dlbcl gcm leukemia1 leukemia2 lung_cancer "
@@ -29,7 +29,7 @@ PEER_SUBSETS = 3
 def training(name: str) -> Training:
     dataset = load_bundled(name)
     classes, y = np.unique(np.asarray(dataset.classes), return_inverse=True)
-    return Training(dataset.values, y, np.arange(len(y)), len(classes))
+    return Training.of_classes(dataset.values, y, np.arange(len(y)), len(classes))
 
 
 def swarm(data: Training) -> Found:

@@ -1,3 +1,3 @@
-from genesel.cli import main
+from genesel.cli.commands import main
 
 main()

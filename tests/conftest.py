@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from genesel.cli import main
+from genesel.cli.commands import main
 
 
 @pytest.fixture(scope="session")

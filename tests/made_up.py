@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genesel.training import Training
+from genesel.core.training import Training
 
 
 def planted(n=40, n_genes=60, n_classes=2, shift=3.0, seed=0):
@@ -24,7 +24,9 @@ def saved(table, path):
 
 def training(X, y, groups=None):
     groups = np.arange(len(y)) if groups is None else groups
-    return Training(np.ascontiguousarray(X, float), np.asarray(y), groups, int(max(y)) + 1)
+    return Training.of_classes(
+        np.ascontiguousarray(X, float), np.asarray(y), groups, int(max(y)) + 1
+    )
 
 
 def csv_bytes(folder):

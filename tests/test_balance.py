@@ -1,6 +1,6 @@
 import numpy as np
 
-from genesel.balance import balanced_weights
+from genesel.core.balance import balanced_weights
 
 
 def test_classes_count_alike_and_a_group_counts_once():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import genesel
-from genesel.resources import CONFIGS
-from genesel.spec import load_spec
+from genesel.core.resources import CONFIGS
+from genesel.spec.loading import load_spec
 
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)

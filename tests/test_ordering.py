@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from genesel.ordering import sorted_keys
+from genesel.kernels.ordering import sorted_keys
 
 
 @pytest.mark.parametrize("n", [1, 2, 255, 256, 257])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from genesel.preprocessing import UnfitValue, apply_steps, fit_steps
+from genesel.methods.preprocessing.steps import UnfitValue, apply_steps, fit_steps
 from genesel.settings.preprocessing import Clip, Impute, Log2, LogCpm, Standardize
 
 NAN = np.nan

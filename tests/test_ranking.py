@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn import datasets
 
 from genesel import InputError, gene_scores
-from genesel.ranking import rank_genes, top_genes
+from genesel.methods.rankings.filters import rank_genes, top_genes
 
 
 def entropy(counts):

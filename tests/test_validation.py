@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from genesel.folds import _deal, stratified_folds
-from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
-from genesel.validation import (
+from genesel.core.folds import _deal, stratified_folds
+from genesel.evaluation.splits import (
     FINAL,
     Samples,
     accuracies,
@@ -13,6 +12,7 @@ from genesel.validation import (
     shuffled,
     split_numbers,
 )
+from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
 
 GROUPS = np.repeat(np.arange(20), [1, 2, 3, 2] * 5)
 SAMPLES = Samples(GROUPS % 3, GROUPS, None)

@@ -26,7 +26,7 @@ def execute(
     """Run a plan, print its result, and return the exit code."""
     from tqdm import tqdm
 
-    from genesel.running import run_plan
+    from genesel.api.running import run_plan
 
     def progress(done: int, total: int) -> tqdm:
         if done:
@@ -56,7 +56,7 @@ def execute(
 def print_plan(plan: "Plan") -> None:
     import pandas as pd
 
-    from genesel.datasets.wording import amount
+    from genesel.core.wording import amount
 
     rows = [
         {key: each.cell.value(key) for key in plan.spec.varied} | {"tasks": each.n_tasks}

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 
 RESUME = "Finished tasks are kept: the same command goes on from here."
 

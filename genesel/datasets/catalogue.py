@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from genesel.datasets.dataset import Dataset, by_position
-from genesel.resources import DATA
+from genesel.core.resources import DATA
+from genesel.readers.dataset import Dataset, by_position
 
 
 @dataclass(frozen=True)

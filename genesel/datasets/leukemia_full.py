@@ -10,11 +10,11 @@ from string import ascii_uppercase
 import numpy as np
 import platformdirs
 
+from genesel.core.errors import InputError
 from genesel.datasets.catalogue import CATALOGUE, load_bundled
-from genesel.datasets.dataset import Dataset, subset
-from genesel.datasets.formats import read_table
-from genesel.datasets.table import Request
-from genesel.errors import InputError
+from genesel.readers.dataset import Dataset, subset
+from genesel.readers.formats import read_table
+from genesel.readers.table import Request
 
 URL = (
     "https://raw.githubusercontent.com/qinghanmeng/GSE22255/"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from genesel.core.errors import InputError
 from genesel.datasets.catalogue import CATALOGUE, load_bundled
-from genesel.datasets.dataset import Dataset
-from genesel.datasets.table import Orientation, Request
-from genesel.errors import InputError
+from genesel.readers.dataset import Dataset
+from genesel.readers.table import Orientation, Request
 
 
 def load_dataset(
@@ -42,7 +42,7 @@ def load_dataset(
     if known and not (labels or groups or split or ignore or green):
         return known
 
-    from genesel.datasets.assembly import assemble  # the readers are slow to import
+    from genesel.readers.assembly import assemble  # the readers are slow to import
 
     request = Request(
         groups=groups,

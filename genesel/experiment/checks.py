@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from genesel.datasets import Dataset
-from genesel.datasets.wording import listing
-from genesel.errors import InputError
-from genesel.preprocessing import UnfitValue, fit_steps
-from genesel.ranking import TWO_CLASSES_ONLY
-from genesel.selection import Candidates, pool_size
+from genesel.core.errors import InputError
+from genesel.core.wording import listing
+from genesel.evaluation.splits import Samples
+from genesel.methods.preprocessing.steps import UnfitValue, fit_steps
+from genesel.methods.rankings.filters import TWO_CLASSES_ONLY
+from genesel.pipeline.fitting import Candidates, pool_size
+from genesel.readers.dataset import Dataset
 from genesel.settings.cell import Cell
 from genesel.settings.estimators import KFold
-from genesel.validation import Samples
 
 MOST_KNN_SAMPLES = 10_000  # its fitness holds a distance for every pair
 

@@ -9,7 +9,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 
 _CONNECT_SECONDS = 5
 _BATCHES_IN_FLIGHT = 512  # also feeds workers that a queue starts late

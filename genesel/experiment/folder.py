@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 from genesel.experiment.versions import FORMAT_VERSION
 
 MANIFEST = "run.json"

@@ -6,17 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from genesel.datasets import Dataset, load_dataset
-from genesel.errors import InputError
+from genesel.core.errors import InputError
+from genesel.datasets.load import load_dataset
+from genesel.evaluation.splits import Samples, independent_units, shuffled, split_numbers
 from genesel.experiment.checks import check_cell, remarks_on
 from genesel.experiment.tasks import Work
 from genesel.experiment.versions import algorithm_version
-from genesel.selection import Candidates, candidates_of
+from genesel.pipeline.fitting import Candidates, candidates_of
+from genesel.readers.dataset import Dataset
 from genesel.settings.cell import Cell, Ranking, Source
 from genesel.settings.classifiers import Svm
 from genesel.settings.searches import NoSearch
-from genesel.spec import GridCell, Spec
-from genesel.validation import Samples, independent_units, shuffled, split_numbers
+from genesel.spec.loading import GridCell, Spec
 
 MOST_TASKS = 1_000_000
 

@@ -8,11 +8,11 @@ from typing import Any
 import joblib
 from threadpoolctl import threadpool_limits
 
-from genesel import classifiers
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan
 from genesel.experiment.tasks import Record, Task, Work, run_tasks
 from genesel.experiment.versions import algorithm_version
+from genesel.methods import registry
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
 
@@ -74,7 +74,7 @@ def _need_processes(tasks: list[Task], jobs: int) -> bool:
     """Threads start at once and share the data, but they queue for the GIL to run Python."""
     return (len(tasks) > _MOST_THREAD_TASKS and jobs > _MOST_THREADS) or any(
         settings.search.algorithm not in ("none", "forward")
-        and not classifiers.has_own_fitness(settings.classifier)
+        and not registry.has_own_fitness(settings.classifier)
         for settings in (work.settings for work in {task.work for task in tasks})
     )
 

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
+from genesel.evaluation.splits import FINAL, Samples, make_split, split_numbers, varies_by_trial
 from genesel.experiment.versions import algorithm_version
-from genesel.saved_model import model_state
-from genesel.search.problem import Found
-from genesel.selection import (
+from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.searches.problem import Found
+from genesel.pipeline.fitting import (
     Candidates,
     Model,
     Pool,
@@ -23,9 +24,8 @@ from genesel.selection import (
     search_seed,
     select,
 )
+from genesel.pipeline.model_file import model_state
 from genesel.settings.cell import Cell
-from genesel.training import Floats, Ints
-from genesel.validation import FINAL, Samples, make_split, split_numbers, varies_by_trial
 
 Record = dict[str, Any]  # a task's result, as the journal holds it
 
@@ -126,7 +126,7 @@ def _run(task: Task, stage: _Stage) -> Record:
         record |= _about_the_panel(task, model, found, seed)
     if task.work.in_detail and stage.test_rows:
         probabilities = np.zeros((len(stage.test_rows), task.work.samples.y.max() + 1))
-        probabilities[:, pool.classes] = model.probabilities(stage.test_values)
+        probabilities[:, pool.classes] = model.scores(stage.test_values)
         record["probabilities"] = probabilities.tolist()
         record["by_size"] = {
             str(len(genes)): fit_model(pool, genes, settings, seed)

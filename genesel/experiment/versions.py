@@ -11,14 +11,7 @@ from genesel import __version__
 FORMAT_VERSION = 1  # of a run's folder
 
 _PACKAGE = Path(__file__).parents[1]
-_COMPUTING = (
-    "*.py",
-    "classifiers/**/*.py",
-    "kernels/*.py",
-    "search/**/*.py",
-    "experiment/tasks.py",
-)
-_NOT_COMPUTING = {"predicting.py", "running.py", "sklearn_api.py"}
+_COMPUTING = ("kernels", "core", "settings", "methods", "pipeline", "evaluation", "experiment")
 
 
 @cache
@@ -31,8 +24,7 @@ def versions() -> dict[str, str]:
 def algorithm_version() -> str:
     """A digest of the code that computes results, and of the libraries whose numbers it uses."""
     digest = hashlib.sha256(f"{versions()['numpy']} {versions()['scikit-learn']}".encode())
-    for pattern in _COMPUTING:
-        for path in sorted(_PACKAGE.glob(pattern), key=Path.as_posix):
-            if path.name not in _NOT_COMPUTING:
-                digest.update(path.read_text("utf-8").encode())
+    for layer in _COMPUTING:
+        for path in sorted((_PACKAGE / layer).rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_text("utf-8").encode())
     return digest.hexdigest()[:16]

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
+from genesel.kernels.arrays import Floats
 from genesel.kernels.subsets import Bits
-from genesel.training import Floats
 
 
 class Fitness(Protocol):

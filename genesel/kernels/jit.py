@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -21,39 +22,54 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
 
 
-def _cache_folder() -> Path | None:
-    """A folder for this version of the kernels, or None if it cannot be written.
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from genesel\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
-    numba only watches a kernel's own file, so it would miss a change in one that it calls.
-    """
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    digest = hashlib.sha256(
-        b"".join(code for code in sources if b"numba" in code or b".kernels" in code)
-    )
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("genesel")
-    folder = Path(root, f"kernels-{digest.hexdigest()[:16]}")
+
+@cache
+def _cache_root() -> Path | None:
+    """None if it cannot be written."""
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("genesel"))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        root.mkdir(parents=True, exist_ok=True)
     except OSError:
         return None
-    return folder if os.access(folder, os.W_OK) else None
+    return root if os.access(root, os.W_OK) else None
 
 
-_FOLDER = _cache_folder()
+@cache
+def _imports(file: Path) -> list[Path]:
+    modules = [
+        _PACKAGE.joinpath(*module.decode().split("."), name.decode())
+        for module, names in _IMPORT.findall(file.read_bytes())
+        for name in (b"", *re.findall(rb"\w+", names))
+    ]
+    return [file for module in modules if (file := module.with_suffix(".py")).is_file()]
+
+
+@cache
+def _digest(file: Path) -> str:
+    """Of a module and all that it imports: numba only watches a kernel's own file."""
+    files = [file]
+    for known in files:
+        files += [new for new in dict.fromkeys(_imports(known)) if new not in files]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
 
 
 @cache
 def _cache_lock(process: int) -> AbstractContextManager[Any]:
     """Processes take turns, so that each kernel compiles once. A fork needs its own lock."""
-    return FileLock(_FOLDER / "lock") if _FOLDER else nullcontext()
+    return FileLock(root / "lock") if (root := _cache_root()) else nullcontext()
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached, and without the GIL."""
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_FOLDER)
+    numba.config.CACHE_DIR = (
+        f"{_cache_root()}/kernels-{_digest(Path(function.__code__.co_filename))}"
+    )
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(cache=bool(_FOLDER), **options)(function)
+    dispatcher = numba.njit(cache=bool(_cache_root()), **options)(function)
     numba.config.CACHE_DIR = users_folder
     compile_unlocked = dispatcher.compile
 
@@ -88,5 +104,5 @@ class _Notice(event.Listener):
 
 @cache
 def _announce_compiling() -> None:
-    advice = "later runs reuse them" if _FOLDER else "set NUMBA_CACHE_DIR to keep them"
+    advice = "later runs reuse them" if _cache_root() else "set NUMBA_CACHE_DIR to keep them"
     log.info("Compiling the kernels that this run needs: some seconds; %s.", advice)

@@ -6,9 +6,9 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.rng import State, below
-from genesel.training import Ints
 
 Bits = NDArray[np.uint64]
 

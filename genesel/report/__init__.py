@@ -1,0 +1,1 @@
+"""Draws and writes what the layers below have computed."""

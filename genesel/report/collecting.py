@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 from genesel.experiment.folder import MANIFEST, REPLACED, read_manifest
-from genesel.spec import column_name, setting
+from genesel.spec.loading import column_name, setting
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from genesel.errors import InputError, did_you_mean
+from genesel.core.errors import InputError, did_you_mean
 from genesel.report.tables import Run
 from genesel.settings.cell import Cell
 from genesel.settings.outputs import Quantity
-from genesel.spec import dotted_keys
+from genesel.spec.loading import dotted_keys
 
 _OF_A_GENE = ("rank", "count", "z_score")
 _NOT_KEYS = ("gene", "quantity", "published", "note")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from genesel.pipeline.model_file import restored_classifier
 from genesel.report import figures
 from genesel.report.page import Section, filled_columns
 from genesel.report.tables import Run
-from genesel.saved_model import restored_classifier
 from genesel.settings.outputs import Statistics
 
 MOST_FIGURES_OF_A_KIND = 4
@@ -97,7 +97,9 @@ FIGURES = {
 
 def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame], list[Section]]:
     """Tables and sections that compare methods, on apparent accuracy where there is no other."""
-    from genesel.report import statistics  # SciPy's statistics are slow to import
+    from genesel.evaluation import (
+        comparisons as statistics,  # SciPy's statistics are slow to import
+    )
 
     flattered: dict[str, None] = {}
     rows = []

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from genesel.classifiers.c45 import Tree
+from genesel.kernels.arrays import Floats
+from genesel.methods.predictors.c45 import Tree
 from genesel.report.drawing import BLUE, COLOURS, GREY, ORANGE, canvas, colour, short, svg
-from genesel.training import Floats
 
 MOST_NAMED_CELLS = 24
 TREE_DEPTH = 5

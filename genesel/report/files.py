@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genesel.datasets import describe
+from genesel.pipeline.model_file import model_file
+from genesel.readers.dataset import describe
 from genesel.report.comparison import compared
 from genesel.report.csv_text import to_csv
 from genesel.report.layout import laid_out
 from genesel.report.page import Section, filled_columns, render
 from genesel.report.tables import Run
-from genesel.saved_model import model_file
-from genesel.spec import column_name
-from genesel.spec.grid import label
+from genesel.spec.axes import label
+from genesel.spec.loading import column_name
 
 _TWO_ACCURACIES = (
     "In percent. Accuracy is held out: preprocessing, ranking and search never saw those samples."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 from genesel.report.collecting import finished_runs, read_rows
 from genesel.report.page import Section, filled_columns, render
 

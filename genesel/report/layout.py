@@ -9,7 +9,7 @@ import pandas as pd
 from genesel.report.results import CellResult
 from genesel.report.tables import Run
 from genesel.settings.outputs import Layout
-from genesel.spec import column_name
+from genesel.spec.loading import column_name
 
 _WHOLE = {
     "evaluations",

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from genesel.preprocessing import fit_steps
-from genesel.report import performance
-from genesel.report.performance import HeldOut, Interval
+from genesel.evaluation import performance
+from genesel.evaluation.performance import HeldOut, Interval
+from genesel.evaluation.splits import accuracies
+from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.steps import fit_steps
 from genesel.report.results import CellResult, WorkResult, joined
-from genesel.training import Floats, Ints
-from genesel.validation import accuracies
 
 MOST_DESCRIBED = 100  # genes that get stand-ins and a row of the heat map
 STAND_IN_CORRELATION = 0.7

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from genesel.evaluation.performance import Roc
+from genesel.kernels.arrays import Floats, Ints
 from genesel.report.drawing import BLUE, GREY, ORANGE, canvas, colour, short, svg
-from genesel.report.performance import Roc
-from genesel.training import Floats, Ints
 
 
 @svg

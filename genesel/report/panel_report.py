@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from genesel.datasets.wording import amount
-from genesel.report import panel_figures, performance
+from genesel.core.wording import amount
+from genesel.evaluation import performance
+from genesel.evaluation.performance import Interval
+from genesel.report import panel_figures
 from genesel.report.page import Section, filled_columns
 from genesel.report.panel import MOST_DESCRIBED, STAND_IN_CORRELATION, Panel
-from genesel.report.performance import Interval
 from genesel.settings.estimators import Bootstrap, KFold
 
 _ROWS = {

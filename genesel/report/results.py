@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from genesel.evaluation.splits import FINAL, accuracies, bootstrap_accuracies
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import PlannedCell
 from genesel.experiment.tasks import Record, Work
+from genesel.kernels.arrays import Floats, Ints
 from genesel.settings.estimators import Bootstrap
-from genesel.training import Floats, Ints
-from genesel.validation import FINAL, accuracies, bootstrap_accuracies
 
 
 def joined(records: list[Record], field: str) -> Ints:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from genesel.experiment.plan import Plan
+from genesel.methods.searches.pso import default_population
 from genesel.report.frequency import counted_panels, gene_frequencies
 from genesel.report.results import CellResult
-from genesel.search.pso import default_population
-from genesel.spec import column_name
+from genesel.spec.loading import column_name
 
 
 class Run:

@@ -5,9 +5,9 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 
-from genesel.errors import InputError, did_you_mean
+from genesel.core.errors import InputError, did_you_mean
 from genesel.settings.base import Settings
-from genesel.spec.grid import BARE_KEYS
+from genesel.spec.axes import BARE_KEYS
 from genesel.spec.tree import Node
 
 Model = TypeVar("Model", bound=Settings)

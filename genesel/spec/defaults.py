@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from genesel.settings.cell import Method
+from genesel.spec.axes import BARE_KEYS, leaves
 from genesel.spec.checking import method_name, models_in
-from genesel.spec.grid import BARE_KEYS, leaves
 from genesel.spec.tree import Node
 
 # Any search takes these, so that one spec or shell loop can run them all.

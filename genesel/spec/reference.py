@@ -10,8 +10,8 @@ from pydantic.fields import FieldInfo
 from genesel.settings.base import Settings
 from genesel.settings.cell import Cell
 from genesel.settings.outputs import Outputs
+from genesel.spec.axes import BARE_KEYS
 from genesel.spec.checking import method_name, models_in
-from genesel.spec.grid import BARE_KEYS
 
 _VARIANTS = "Named combinations: each name holds the keys that it changes."
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from genesel.errors import InputError
+from genesel.core.errors import InputError
 
 MOST_VALUES = 200_000  # with aliases expanded
 MOST_DEPTH = 12

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
 
-from genesel.report import performance
-from genesel.report.performance import HeldOut
+from genesel.evaluation import performance
+from genesel.evaluation.performance import HeldOut
 
 
 def predictions(n=60, repeats=3, seed=0):
@@ -92,6 +92,6 @@ def test_a_class_that_was_never_held_out_has_no_figures():
 
 
 def test_slow_libraries_stay_unimported():
-    code = "import sys, genesel.report.performance; print(*sys.modules)"
+    code = "import sys, genesel.evaluation.performance; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy.stats"} & set(loaded)

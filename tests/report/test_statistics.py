@@ -4,14 +4,14 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from genesel.report.statistics import (
+from genesel.core.resources import CONFIGS
+from genesel.evaluation.comparisons import (
     fisher_lsd,
     friedman,
     mean_intervals,
     two_way_anova,
     wilcoxon_holm,
 )
-from genesel.resources import CONFIGS
 
 
 def published(name):

@@ -7,8 +7,9 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from genesel import InputError
-from genesel.resources import CONFIGS
-from genesel.spec import load_spec, reference
+from genesel.core.resources import CONFIGS
+from genesel.spec import reference
+from genesel.spec.loading import load_spec
 
 
 @pytest.fixture

@@ -1,0 +1,8 @@
+from .api.estimators import C45Classifier as C45Classifier
+from .api.estimators import GeneSelector as GeneSelector
+from .api.running import run as run
+from .core.errors import InputError as InputError
+from .datasets.load import load_dataset as load_dataset
+from .methods.rankings.filters import gene_scores as gene_scores
+
+__version__: str

@@ -1,0 +1,1 @@
+"""What the commands and Python callers do: run, select, predict, validate, the estimators."""

@@ -1,0 +1,1 @@
+"""What every layer shares: the study, its outcome and matrix, seeds and errors."""

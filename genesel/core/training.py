@@ -1,0 +1,47 @@
+"""The training rows of one split: all that rankings, searches and predictors may see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from genesel.core.matrix import dense
+from genesel.core.outcome import Classes, Outcome
+from genesel.kernels.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    X: Floats  # samples by genes, C order, finite; never written to
+    outcome: Outcome
+    groups: Ints  # rows with one number belong together, and never test each other
+    cohorts: Ints | None = None  # studies, sites, batches or donors
+    covariates: Floats | None = None  # samples by clinical variables: standardised, without gaps
+
+    @classmethod
+    def of_classes(
+        cls, X: Floats, y: ArrayLike, groups: Ints | None = None, n_classes: int | None = None
+    ) -> Training:
+        """From classes that are numbered from 0."""
+        codes = np.asarray(y, np.int64)
+        names = tuple(map(str, range(n_classes or codes.max() + 1)))
+        return cls(X, Classes(codes, names), np.arange(len(codes)) if groups is None else groups)
+
+    @property
+    def y(self) -> Ints:
+        """The classes, from 0. One may be absent from an inner fold."""
+        return self.outcome.levels
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.outcome.names) if isinstance(self.outcome, Classes) else 1
+
+    def rows(self, rows: Any) -> Training:
+        parts = (self.X, self.outcome, self.groups, self.cohorts, self.covariates)
+        return Training(*(None if part is None else part[rows] for part in parts))  # type: ignore[arg-type]
+
+    def columns(self, columns: Ints) -> Training:
+        return replace(self, X=dense(self.X, columns))

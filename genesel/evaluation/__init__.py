@@ -1,0 +1,1 @@
+"""Splits, metrics, intervals and comparisons. Nothing here knows what it judges."""

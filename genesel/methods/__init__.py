@@ -1,0 +1,1 @@
+"""The methods, and the registry that finds them by name."""

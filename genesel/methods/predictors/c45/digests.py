@@ -1,0 +1,142 @@
+"""A digest of a node's table: a byte for each gene's gain, and a shortlist of the best ratios.
+
+For a large subset it nearly always proves which gene J48 takes. Otherwise it says UNSURE, and
+the table decides. So a digest saves time and never changes a choice.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit_compact import inline
+from genesel.kernels.subsets import ONE, Bits, holds, lowest
+from genesel.kernels.vectors import (
+    convert,
+    filled,
+    from_bits,
+    greatest,
+    load,
+    store,
+    to_bits,
+    total,
+    view,
+    where,
+)
+from genesel.methods.predictors.c45.network import LANES
+from genesel.methods.predictors.c45.samples import EPSILON, aligned
+from genesel.methods.predictors.c45.splits import MEAN_SLACK, NO_GENE, Table
+
+UNSURE = -2
+LISTED = 48
+
+_LEVELS = 254
+_NOISE = 1e-9  # above the rounding errors of gains and ratios, and far below EPSILON
+
+# `clear` is false if an earlier gene has nearly this ratio, so that J48 might stay with that one.
+_ENTRY = np.dtype(
+    [("gain", "f8"), ("ratio", "f8"), ("gene", "i4"), ("cut", "u2"), ("clear", "?")], align=True
+)
+
+
+class Digests(NamedTuple):
+    step: Floats  # the gain that a level stands for
+    error: Ints  # the most levels by which a gain may be lower than it shows
+    levels: NDArray[np.uint8]  # each gene's gain, rounded up; 0 if J48 surely drops it
+    shortlist: NDArray[np.void]  # best ratio first; of equal ones, the first gene first
+
+
+def digest_bytes(width: int) -> int:
+    return 16 + width + LISTED * _ENTRY.itemsize
+
+
+def new_digests(count: int, width: int) -> Digests:
+    levels = aligned((count, width), np.uint8)
+    return Digests(
+        np.empty(count), np.empty(count, np.int64), levels, np.empty((count, LISTED), _ENTRY)
+    )
+
+
+@inline
+def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None:
+    """From gains that may be too high by `error`."""
+    highest = filled(EPSILON, 64)
+    for first in range(0, len(gains), 64):
+        highest = max(highest, load(gains, first, 64))
+    step = max(greatest(highest), error) / _LEVELS
+    digests.step[slot], digests.error[slot] = step, math.ceil(error / step)
+    for first in range(0, len(gains), 64):
+        gain = load(gains, first, 64)
+        level = where(gain > 0, gain * (1 / step) + 1, 0)
+        store(digests.levels[slot], first, convert(convert(level, np.int32), np.uint8))
+
+
+@inline
+def set_shortlist(digests: Digests, slot: int, table: Table, genes: Ints, unlisted: float) -> None:
+    """From a table of these genes, where the others have no ratio above `unlisted`."""
+    shortlist, last = digests.shortlist[slot], 0
+    shortlist[0].gene, shortlist[0].ratio = UNSURE if unlisted else NO_GENE, unlisted
+    for first in range(0, len(genes), LANES):
+        word = to_bits(load(table.ratio, first, LANES) > shortlist[last].ratio + _NOISE)
+        while word:
+            i = first + lowest(word)
+            if i < len(genes) and table.ratio[i] > shortlist[last].ratio + _NOISE:
+                last = min(last + 1, LISTED - 1)
+                _enlist(shortlist, last, table, i, genes[i])
+            word &= word - ONE
+
+
+@inline
+def _enlist(shortlist: NDArray[np.void], place: int, table: Table, i: int, gene: int) -> None:
+    """Genes come in order, so the entry that this one displaces is the best earlier one below."""
+    ratio = table.ratio[i]
+    while place and ratio > shortlist[place - 1].ratio + _NOISE:
+        shortlist[place] = shortlist[place - 1]
+        place -= 1
+    entry = shortlist[place]
+    entry.clear = ratio - entry.ratio > 2 * EPSILON
+    entry.gene, entry.cut, entry.gain, entry.ratio = gene, table.cut[i], table.gain[i], ratio
+
+
+@inline
+def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
+    """The subset's gene and its cut. The gene may be NO_GENE or UNSURE."""
+    step = digests.step[slot]
+    low, high, measured = 0.0, step * _LEVELS, False  # bounds on the subset's mean gain
+    for entry in digests.shortlist[slot]:
+        if entry.gene < 0:
+            return entry.gene, 0
+        if holds(subset, entry.gene):
+            allowed = entry.gain + MEAN_SLACK
+            if allowed < high + _NOISE and not measured:
+                low, high = _mean_level(digests.levels[slot], digests.error[slot], subset)
+                low, high, measured = low * step, high * step, True
+            if allowed >= high + _NOISE and entry.clear:
+                return entry.gene, entry.cut
+            if allowed >= low - _NOISE:
+                break
+    return UNSURE, 0
+
+
+@inline
+def _mean_level(levels: NDArray[np.uint8], error: int, subset: Bits) -> tuple[float, float]:
+    """Bounds on the mean over the subset's genes that J48 keeps, of which there must be one.
+
+    A level above `error` is surely kept. Lower ones may be, and can only pull the mean down.
+    """
+    excess = n_sure = n_possible = 0
+    for first in range(0, len(subset), 128):  # so that the lanes never overflow
+        sums = filled(np.uint16(0), 32)
+        sure = possible = filled(np.uint8(0), 64)
+        for i in range(first, min(first + 128, len(subset))):
+            level = where(from_bits(subset[i], 64), load(levels, 64 * i, 64), 0)
+            above = max(level, error) - error
+            pairs = view(above, np.uint16)
+            sums = sums + (pairs & 255) + (pairs >> 8)
+            sure, possible = sure + min(above, 1), possible + min(level, 1)
+        excess += total(convert(sums, np.int32))
+        n_sure += total(convert(sure, np.int32))
+        n_possible += total(convert(possible, np.int32))
+    return (excess - n_sure) / n_possible, error + excess / max(n_sure, 1)

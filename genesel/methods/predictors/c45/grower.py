@@ -1,0 +1,108 @@
+"""Grows a tree for each subset and fold: the one way to the fitness and to the classifier."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit_compact import kernel
+from genesel.kernels.subsets import Bits, copy, pack
+from genesel.methods.predictors.c45.chooser import Chooser, decide, new_chooser, select
+from genesel.methods.predictors.c45.nodes import (
+    LEAF,
+    Nodes,
+    count_correct,
+    hand_down,
+    new_nodes,
+    split,
+)
+from genesel.methods.predictors.c45.pruning import prune, tally
+from genesel.methods.predictors.c45.samples import Samples, prepare
+from genesel.methods.predictors.c45.splits import NO_GENE
+from genesel.methods.predictors.c45.tree import Tree, from_nodes
+
+_FEWEST_TO_SPLIT = 4
+_WORK = 10**8  # rows times genes, after which the kernel returns so that Ctrl-C is heard
+
+
+class Grower:
+    def __init__(self, data: Training, tests: Sequence[Ints | list[int]], memory: int) -> None:
+        """Each tree leaves out the rows of one of `tests`. Digests take at most `memory` bytes."""
+        self._data = data
+        n_rows = len(data.y)
+        self._samples = prepare(data)
+        places = self._samples.origin.argsort()
+        self._tests = np.array([pack(places[rows], n_rows) for rows in tests])
+        self._trains = self._tests ^ pack(np.arange(n_rows), n_rows)
+        self._nodes = new_nodes(n_rows, self._tests.shape[1])
+        self._chooser = new_chooser(self._samples, memory)
+
+    def score(self, subsets: Bits) -> Floats:
+        subsets = np.require(subsets, requirements=["C", "W"])
+        correct = np.zeros(len(subsets))
+        progress = np.zeros(3, np.int64)
+        while progress[0] < len(subsets) * len(self._tests):
+            _advance(
+                subsets,
+                self._trains,
+                self._tests,
+                correct,
+                progress,
+                self._nodes,
+                self._samples,
+                self._chooser,
+            )
+        return correct
+
+    def tree(self) -> Tree:
+        """The tree on all genes, where the only test is empty."""
+        n_genes = self._data.X.shape[1]
+        self.score(pack(np.arange(n_genes), n_genes)[None])
+        return from_nodes(self._nodes, self._data)
+
+
+@kernel
+def _advance(
+    subsets: Bits,
+    trains: Bits,
+    tests: Bits,
+    correct: Floats,
+    progress: Ints,
+    nodes: Nodes,
+    samples: Samples,
+    chooser: Chooser,
+) -> None:
+    """Work for a while. `progress` is the tree, its next node to grow, and its number of nodes."""
+    tree, node, n_nodes = progress[0], progress[1], progress[2]
+    classes, work = samples.classes, 0
+    while tree < len(subsets) * len(tests) and work < _WORK:
+        row, fold = divmod(tree, len(tests))
+        subset = subsets[row]
+        if node == 0:
+            copy(trains[fold], nodes.rows[0])
+            n_nodes = 1
+            if fold == 0:
+                select(chooser, subset)
+
+        while node < n_nodes and work < _WORK:
+            tally(nodes, node, classes)
+            nodes.left[node] = LEAF
+            # No leaf holds one row alone, so splits to mend a single error always collapse.
+            if nodes.size[node] >= _FEWEST_TO_SPLIT and nodes.errors[node] > 1:
+                gene, cut, cost = decide(chooser, classes, nodes.rows[node], subset)
+                work += cost
+                if gene != NO_GENE:
+                    split(nodes, node, samples, gene, cut)
+                    nodes.left[node] = n_nodes
+                    hand_down(nodes.rows, node, n_nodes, nodes.goes_left)
+                    n_nodes += 2
+            work += len(samples.X) + len(subset)
+            node += 1
+
+        if node == n_nodes:
+            if nodes.size[0]:
+                prune(nodes, n_nodes, classes)
+                correct[row] += count_correct(nodes, classes, tests[fold])
+            tree, node = tree + 1, 0
+    progress[0], progress[1], progress[2] = tree, node, n_nodes

@@ -1,0 +1,189 @@
+"""Sorting networks: fixed comparisons, which sort a node's rows by many genes side by side.
+
+A slot holds one row's keys, a gene in each lane. A step orders up to eight slots in registers.
+Each class is sorted first, and then the classes are merged; splits.py says why.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesel.kernels.arrays import Ints
+from genesel.kernels.jit_compact import inline
+from genesel.kernels.subsets import ONE, Bits, lowest
+from genesel.kernels.vectors import load, store, view
+from genesel.methods.predictors.c45.samples import EPSILON, Classes, aligned
+
+LANES = 16  # words in a slot
+
+_SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
+_SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
+
+
+class Network(NamedTuple):
+    """The arrays from `rows` on have an entry for each row of the node, class by class."""
+
+    slots: Ints  # the spare slots, full of the highest key, and then a slot for each row
+    steps: NDArray[np.uint32]  # a step's eight places in `slots`, and its kind
+    runs: Ints  # where each sorted run starts
+    rows: Ints
+    class_starts: Ints  # where the entry's class starts
+    class_stops: Ints
+    by_class: Ints  # the places of the first, second, ... key once each class is sorted
+    line: Ints  # and once all are
+
+
+class Plan(NamedTuple):
+    n: int  # rows
+    least: int  # rows on each side of a cut
+    class_steps: int  # steps that sort the classes
+    all_steps: int
+
+
+def new_slots(n_rows: int, word: type) -> NDArray:
+    slots = aligned(((_SPARES + n_rows) * LANES,), word)
+    slots[:] = -1
+    return slots
+
+
+def new_network(n_rows: int) -> Network:
+    steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
+    return Network(new_slots(n_rows, np.int64), steps, *np.empty((6, n_rows + 1), np.int64))
+
+
+@inline
+def home(i: int) -> int:
+    """The place in `slots` for the keys of the node's row number i."""
+    return (_SPARES + i) * LANES
+
+
+@inline
+def make_plan(network: Network, classes: Classes, rows: Bits) -> Plan:
+    n = n_steps = n_present = 0
+    for k in range(len(classes.rows)):
+        start = n
+        for i in range(np.int64(classes.first[k]), np.int64(classes.stop[k])):
+            word = rows[i] & classes.rows[k, i]
+            while word:
+                network.rows[n], network.line[n] = 64 * i + lowest(word), home(n)
+                n += 1
+                word &= word - ONE
+        n_runs = 0
+        for first in range(start, n, 8):
+            n_steps = _add_step(network, n_steps, first, 1, min(8, n - first), _SORT_8)
+            network.runs[n_present + n_runs] = first
+            n_runs += 1
+        network.runs[n_present + n_runs] = n
+        n_steps = _merge_runs(network, n_steps, n_present, n_present + n_runs)
+        n_present += n > start
+        for i in range(start, n):
+            network.class_starts[i], network.class_stops[i] = start, n
+            network.by_class[i] = network.line[i]
+    # J48 wants a tenth of the mean class on each side of a cut, but from 2 to 25 rows.
+    least = int(min(max(0.1 * n / len(classes.rows), 2.0), 25.0) - EPSILON) + 1
+    return Plan(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
+
+
+@inline
+def _merge_runs(network: Network, n_steps: int, first: int, stop: int) -> int:
+    """Plan to merge these runs, the shortest pair of neighbours first. Give the steps so far."""
+    runs = network.runs
+    for end in range(stop, first + 1, -1):
+        pair = first
+        for i in range(first + 1, end - 1):
+            if runs[i + 2] - runs[i] < runs[pair + 2] - runs[pair]:
+                pair = i
+        n_steps = _plan_merge(network, n_steps, runs[pair], runs[pair + 1], runs[pair + 2])
+        for i in range(pair + 1, end):
+            runs[i] = runs[i + 1]
+    return n_steps
+
+
+@inline
+def _plan_merge(network: Network, n_steps: int, start: int, middle: int, stop: int) -> int:
+    """Batcher's bitonic merge, three of its stages at a time."""
+    line = network.line
+    for i in range((middle - start) // 2):
+        line[start + i], line[middle - 1 - i] = line[middle - 1 - i], line[start + i]
+    stride = 1
+    while 8 * stride < stop - start:
+        stride *= 8
+    while stride:
+        for group in range(start, stop, 8 * stride):
+            for first in range(group, min(group + stride, stop)):
+                count = min(8, (stop - first + stride - 1) // stride)
+                n_steps = _add_step(network, n_steps, first, stride, count, _MERGE_8)
+        stride //= 8
+    return n_steps
+
+
+@inline
+def _add_step(
+    network: Network, n_steps: int, first: int, stride: int, count: int, kind_if_long: int
+) -> int:
+    if count < 2:
+        return n_steps
+    for i in range(8):
+        spare = (3 * n_steps + i) % _SPARES * LANES
+        network.steps[n_steps, i] = network.line[first + i * stride] if i < count else spare
+    network.steps[n_steps, 8] = _SORT_2 if count == 2 else _SORT_4 if count <= 4 else kind_if_long
+    return n_steps + 1
+
+
+@inline
+def read(slots: Ints, place: int, key: type) -> Any:
+    return view(load(slots, place, LANES), key)
+
+
+@inline
+def write(slots: Ints, place: int, keys: Any) -> None:
+    store(slots, place, view(keys, slots.dtype.type))
+
+
+@inline
+def _ordered(a: Any, b: Any) -> tuple[Any, Any]:
+    low = min(a, b)
+    return low, a ^ b ^ low  # processors have more units for this than for a 64-bit max
+
+
+@inline
+def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
+    (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
+    (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
+    b, c = _ordered(b, c)
+    return a, b, c, d
+
+
+@inline
+def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int, key: type) -> None:
+    """Take the steps, on keys of an unsigned type."""
+    for step in range(start, stop):
+        at = steps[np.uint64(step)]
+        a, b = read(slots, at[0], key), read(slots, at[1], key)
+        if at[8] == _SORT_2:
+            a, b = _ordered(a, b)
+        else:
+            c, d = read(slots, at[2], key), read(slots, at[3], key)
+            if at[8] == _SORT_4:
+                a, b, c, d = _sorted_4(a, b, c, d)
+            else:
+                e, f = read(slots, at[4], key), read(slots, at[5], key)
+                g, h = read(slots, at[6], key), read(slots, at[7], key)
+                if at[8] == _SORT_8:
+                    d, c, b, a = _sorted_4(a, b, c, d)
+                    e, f, g, h = _sorted_4(e, f, g, h)
+                (a, e), (b, f) = _ordered(a, e), _ordered(b, f)
+                (c, g), (d, h) = _ordered(c, g), _ordered(d, h)
+                (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
+                (e, g), (f, h) = _ordered(e, g), _ordered(f, h)
+                (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
+                (e, f), (g, h) = _ordered(e, f), _ordered(g, h)
+                write(slots, at[4], e)
+                write(slots, at[5], f)
+                write(slots, at[6], g)
+                write(slots, at[7], h)
+            write(slots, at[2], c)
+            write(slots, at[3], d)
+        write(slots, at[0], a)
+        write(slots, at[1], b)

@@ -1,0 +1,153 @@
+"""The samples as the kernels read them: each gene's values sorted once, and classes as bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesel.core.errors import InputError
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit_compact import inline, kernel
+from genesel.kernels.subsets import Bits, pack, popcount
+
+EPSILON = 1e-6  # J48 takes closer numbers for equal
+GAP = 1e-5  # and cuts only between values that are further apart than this
+MOST_SAMPLES = 2**16 - 1
+
+Keys = NDArray[np.uint32]
+Grades = NDArray[np.unsignedinteger]
+
+_GENES_AT_ONCE = 256
+
+
+class Classes(NamedTuple):
+    """Rows stand class by class, so a class has only a few words of a set of rows."""
+
+    rows: Bits
+    first: NDArray[np.uint64]  # the first word that holds any of the class's rows
+    stop: NDArray[np.uint64]
+
+
+class Samples(NamedTuple):
+    """A set of rows is `Bits`, like a set of genes.
+
+    A value's reach is the first rank that lies more than GAP above it. Its grade says the same in
+    half the bits: values are that far apart if their grades differ by `spacing` or more.
+    """
+
+    X: Floats
+    origin: Ints  # each row's place in X
+    classes: Classes
+    order: NDArray[np.uint16]  # genes by ranks: the row that has that rank
+    ranks: NDArray[np.uint16]  # genes by rows
+    keys: Keys  # rows by genes: the rank, and in the low `rank_bits` the reach
+    rank_bits: int
+    grades: Grades  # rows by genes
+    spacing: int
+    chained: Bits  # genes with so tangled a chain of close values that their grades are wrong
+
+
+def prepare(data: Training) -> Samples:
+    n_rows, n_genes = data.X.shape
+    if n_rows > MOST_SAMPLES:
+        raise InputError(
+            f"C4.5 takes at most {MOST_SAMPLES:,} samples, and there are {n_rows:,}. "
+            "Use fewer samples or another classifier."
+        )
+    X = np.ascontiguousarray(data.X, np.float64).view()
+    X.flags.writeable = False  # one signature for the kernels, whatever the caller's array
+    origin = data.y.argsort(kind="stable")
+    classes = _classes(data.y[origin], data.n_classes)
+    order = np.empty((n_genes, n_rows), np.uint16)
+    ranks = np.zeros((n_genes, padded(n_rows)), np.uint16)
+    keys = aligned((n_rows, padded(n_genes)), np.uint32)
+    keys[:, n_genes:] = 1  # rank 0 and reach 1: a gene without a cut
+    rank_bits = max(8, n_rows.bit_length())  # fewer would only refine the fixed point past float64
+    grades = aligned(keys.shape, np.uint8 if n_rows < 256 else np.uint16)
+    spacing = np.iinfo(grades.dtype).max // n_rows
+    chained = np.zeros(n_genes, np.bool_)
+    for first in range(0, n_genes, _GENES_AT_ONCE):
+        genes = slice(first, min(first + _GENES_AT_ONCE, n_genes))
+        values = X[origin, genes].T.copy()
+        order[genes] = values.argsort()
+        new_keys, new_grades = np.empty((2, *values.shape), np.uint32)
+        _rank(
+            values,
+            order[genes],
+            ranks[genes],
+            new_keys,
+            new_grades,
+            chained[genes],
+            rank_bits,
+            spacing,
+        )
+        keys[:, genes], grades[:, genes] = new_keys.T, new_grades.T
+    chained_bits = pack(chained.nonzero()[0], n_genes)
+    return Samples(X, origin, classes, order, ranks, keys, rank_bits, grades, spacing, chained_bits)
+
+
+def _classes(y: Ints, n_classes: int) -> Classes:
+    rows = np.array([pack((y == k).nonzero()[0], len(y)) for k in range(n_classes)])
+    starts = y.searchsorted(np.arange(n_classes + 1)).astype(np.uint64)
+    return Classes(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
+
+
+def padded(n_genes: int) -> int:
+    """Room for whole words of genes."""
+    return -(-n_genes // 64) * 64
+
+
+def aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
+    """Zeros that start on a cache line, where vectors load and store fastest."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+
+
+@kernel
+def _rank(
+    values: Floats,
+    order: NDArray,
+    ranks: NDArray,
+    keys: Keys,
+    grades: Grades,
+    chained: NDArray,
+    rank_bits: int,
+    spacing: int,
+) -> None:
+    n_genes, n_rows = values.shape
+    for gene in range(n_genes):
+        rows, value, graded = order[gene], values[gene], grades[gene]
+        reach = far = 0  # `far` values lie more than GAP below this one
+        grade = -1
+        for rank in range(n_rows):
+            row = rows[rank]
+            grade += reach < n_rows and value[rows[reach]] <= value[row] + GAP
+            while reach < n_rows and value[rows[reach]] <= value[row] + GAP:
+                reach += 1
+            while value[rows[far]] + GAP < value[row]:
+                grade = max(grade, graded[rows[far]] + spacing)
+                far += 1
+            ranks[gene, row], keys[gene, row], graded[row] = rank, rank << rank_bits | reach, grade
+            chained[gene] |= grade - graded[rows[far]] >= spacing
+
+
+@inline
+def of_class(classes: Classes, k: int, rows: Bits) -> int:
+    count = 0
+    for i in range(classes.first[k], classes.stop[k]):
+        count += popcount(rows[i] & classes.rows[k, i])
+    return count
+
+
+@inline
+def majority(classes: Classes, rows: Bits) -> tuple[int, int, int]:
+    """The rows' first most frequent class, their number, and how many are of other classes."""
+    label = most = n = 0
+    for k in range(len(classes.rows)):
+        count = of_class(classes, k, rows)
+        n += count
+        if count > most:
+            label, most = k, count
+    return label, n, n - most

@@ -1,0 +1,190 @@
+"""A sketch of a node's table: upper bounds on gains and ratios, at a fraction of the cost.
+
+It is the method of splits.py with keys of 16 bits, or of 32 for more than 255 samples. Half a key
+is the value's grade, which tells the valid cuts unless the gene is chained. The other half is the
+change, rounded; the bounds allow for that.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesel.kernels.arrays import Ints
+from genesel.kernels.jit_compact import inline
+from genesel.kernels.subsets import Bits, members
+from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
+from genesel.methods.predictors.c45.network import (
+    LANES,
+    Network,
+    Plan,
+    home,
+    new_slots,
+    read,
+    run,
+    write,
+)
+from genesel.methods.predictors.c45.samples import EPSILON, Grades, Samples
+from genesel.methods.predictors.c45.splits import FixedPoint, Table
+
+_BLOCK = 64  # genes whose classes are sorted at once
+_PER_WORD = _BLOCK // LANES
+_LINE = 64  # bytes of grades that fill a slot once they are keys
+_LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
+# Sketches do not pay with fewer genes, or with more chained ones, which are worked out exactly.
+_FEWEST_GENES = 33
+_CHAINED_SHARE = 1 / 32
+
+
+class Columns(NamedTuple):
+    """Genes side by side, to be sketched."""
+
+    genes: Ints
+    grades: Grades  # rows by columns
+    words: NDArray[np.signedinteger]  # the same memory, in the words of the sketcher's slots
+    chained: Bits
+
+
+class Sketcher(NamedTuple):
+    pays: bool
+    spacing: int
+    slots: NDArray[np.signedinteger]  # of grades alone, in which the classes are sorted
+    lines: NDArray[np.uint8]  # the same memory
+    changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
+    information: Ints  # of the cut that has so many rows on its left, times n
+
+
+def _word(grades: Grades) -> type:
+    return np.dtype(f"i{_PER_WORD * grades.itemsize}").type
+
+
+def new_columns(grades: Grades, chained: Bits) -> Columns:
+    return Columns(np.arange(grades.shape[1]), grades, grades.view(_word(grades)), chained)
+
+
+def new_sketcher(samples: Samples) -> Sketcher:
+    n_rows, width = samples.keys.shape
+    n_chained = len(members(samples.chained))
+    pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
+    changes = np.empty(n_rows, f"u{2 * samples.grades.itemsize}")
+    slots = new_slots(n_rows, _word(samples.grades))
+    return Sketcher(
+        pays, samples.spacing, slots, slots.view(np.uint8), changes, np.empty(n_rows, np.int64)
+    )
+
+
+@inline
+def take_grades(common: Columns, own: Columns, count: int) -> None:
+    """Copy the grades of the first own genes, for four rows at a time."""
+    source, target, last = common.grades, own.grades, len(own.grades) - 1
+    for a in range(0, last + 1, 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for i in range(count):
+            gene = np.uint64(own.genes[i])
+            four = source[a, gene], source[b, gene], source[c, gene], source[d, gene]
+            target[a, i], target[b, i], target[c, i], target[d, i] = four
+
+
+@inline
+def sketch(
+    table: Table,
+    columns: Columns,
+    width: int,
+    sketcher: Sketcher,
+    network: Network,
+    plan: Plan,
+    fixed: FixedPoint,
+) -> float:
+    """Put the first columns' bounds in the table. Give the most by which a gain may be too high."""
+    grades, slots, key = columns.grades, network.slots, sketcher.changes.dtype.type
+    half_bits = np.iinfo(grades.dtype).bits
+    genes_at_once = 8 * _LINE // half_bits
+    bias = 1 << half_bits - 1
+    unit, error = _round(sketcher, network, plan.n, fixed, bias)
+    for gene in range(0, width, genes_at_once):
+        if gene % _BLOCK == 0:
+            _sort_classes(columns, gene, sketcher, network, plan)
+        for i in range(plan.n):
+            place = network.by_class[i]
+            at = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
+            grade = view(load(sketcher.lines, at, _LINE), grades.dtype.type)
+            write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
+        run(slots, network.steps, plan.class_steps, plan.all_steps, key)
+        gain, information, n_cuts = _scan(sketcher, network, plan, bias, error)
+
+        price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit
+        net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
+        store(table.gain, gene, convert(net * (1 / (unit * plan.n)), np.float64))
+        store(table.ratio, gene, convert(net / convert(information, np.float32), np.float64))
+    return (2 * error / unit + 2 * _LOG_ERROR) / plan.n
+
+
+@inline
+def _sort_classes(
+    columns: Columns, gene: int, sketcher: Sketcher, network: Network, plan: Plan
+) -> None:
+    """Before the changes join them, grades sort twice as fast as keys."""
+    words = columns.words
+    for i in range(plan.n):
+        at = network.rows[i] * words.shape[1] + gene // _PER_WORD
+        prefetch(words, at + 2 * LANES)
+        prefetch(words, at + 2 * LANES + LANES // 2)
+        store(sketcher.slots, home(i), load(words, at, LANES))
+    run(sketcher.slots, network.steps, 0, plan.class_steps, columns.grades.dtype.type)
+
+
+@inline
+def _round(
+    sketcher: Sketcher, network: Network, n: int, fixed: FixedPoint, bias: int
+) -> tuple[float, int]:
+    """Set the changes. Give the unit that stands for 1.0, and the most that a sum is off."""
+    f, largest, n_rounded = fixed.f, 2, 0
+    for i in range(n):
+        largest = max(largest, network.class_stops[i] - i)
+        n_rounded += network.class_stops[i] - i == 2  # once for each class of several rows
+    scale = (bias - 2) / (f[largest] - f[largest - 1])
+    so_far = 0
+    for i in range(n):
+        # Rounding a class's running sum, and not each change, keeps it within half a unit.
+        done, to_do = i + 1 - network.class_starts[i], network.class_stops[i] - i - 1
+        running = round((f[done] + f[to_do] - f[done + to_do]) * scale)
+        sketcher.changes[i], so_far = running - so_far + bias, running
+        sketcher.information[i] = int((f[n] - f[i] - f[n - i]) * scale)
+    unit = scale * fixed.unit
+    return unit, (n_rounded + 3) // 2 + int(2 * EPSILON * n * unit)
+
+
+@inline
+def _scan(
+    sketcher: Sketcher, network: Network, plan: Plan, bias: int, error: int
+) -> tuple[Any, Any, Any]:
+    """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
+    slots, line, kind = network.slots, network.line, sketcher.changes.dtype.type
+    change_mask, doubt = 2 * bias - 1, 2 * error
+    closest = 2 * bias * (sketcher.spacing - 1)
+    changes = n_cuts = best = view(filled(0, LANES), kind)
+    least_information = view(filled(-1, LANES), kind)
+    for i in range(plan.least - 1):
+        changes = changes + (read(slots, line[i], kind) & change_mask)
+    key = read(slots, line[plan.least - 1], kind)
+    for left in range(plan.least, plan.n - plan.least + 1):
+        next_key = read(slots, line[left], kind)
+        changes = changes + (key & change_mask)
+        information = sketcher.information[left]
+        valid = next_key > (key | change_mask) + closest
+        gain = changes + (information - left * bias + error)
+        near, ahead = valid & (gain + doubt >= best), valid & (gain > best + doubt)
+        least_information = where(near, min(least_information, information), least_information)
+        least_information = where(ahead, information, least_information)
+        best = where(valid, max(best, gain), best)
+        n_cuts = where(valid, n_cuts + 1, n_cuts)
+        key = next_key
+    return best, least_information, n_cuts
+
+
+@inline
+def _log2(counts: Any) -> Any:
+    """From a float's exponent, and a parabola over its fraction."""
+    bits = view(convert(counts, np.float32), np.int32)
+    fraction = convert(bits & (2**23 - 1), np.float32) * 0.5**23
+    return convert(bits >> 23, np.float32) - 127 + fraction * (1.3466 - 0.3466 * fraction)

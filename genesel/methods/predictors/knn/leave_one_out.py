@@ -1,0 +1,195 @@
+"""The leave-one-out fitness, which updates distances as genes come and go.
+
+Values sit on an integer grid, so a score never depends on the path to it. The distances of recent
+subsets are kept in slots, and a new subset starts from the one that differs by the fewest genes.
+Where the grid's rounding could have changed a vote, the real values decide.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import overload_method
+
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit import inline, kernel
+from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
+from genesel.kernels.vectors import filled, load, store
+from genesel.methods.predictors.knn.lattice import to_grid
+from genesel.methods.predictors.knn.slots import MOST_SLOTS, closest_slot, hold
+from genesel.methods.predictors.knn.strips import (
+    BARRED,
+    DEPTH,
+    WIDTH,
+    clear,
+    finish,
+    list_nearest,
+    update,
+)
+from genesel.methods.predictors.knn.tiles import CHUNK, update_tiles
+from genesel.methods.predictors.knn.votes import slack, vote_of_lane, vote_of_three
+from genesel.settings.classifiers import Knn
+
+_WORTH_TILES = 5  # changed genes
+_SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
+
+
+class LeaveOneOut(NamedTuple):
+    X: Floats
+    n_classes: int
+    k: int
+    bonus: float
+    class_bits: int
+    tag_bits: int  # a key's low bits, for the row and the class
+    grid: Ints
+    rounding: float  # the most that a difference on the grid is off
+    labels: Ints  # each sample's class, group and tag, padded to whole strips
+    keys: Ints  # a matrix per slot, flat
+    held: Bits  # words by slots: each slot's subset
+    known: Floats  # each slot's score
+    floats: Floats  # scratch
+    written: Ints  # how many times a slot has been filled, in all
+
+    def score(self, subsets: Bits) -> Floats:
+        return _score(self, subsets)
+
+
+@overload_method(types.BaseNamedTuple, "score", strict=False)
+def _score_in_kernels(self: Any, subsets: Any) -> Any:
+    return LeaveOneOut.score if self.instance_class is LeaveOneOut else None
+
+
+def fitness(data: Training, settings: Knn, seed: int) -> LeaveOneOut:
+    n, class_bits = len(data.y), int(data.n_classes - 1).bit_length()
+    tag_bits = max(8, (n.bit_length() + class_bits + 1) // 2 * 2)  # 8 keeps sums exact as floats
+    arrays = _allocate(data.X, data.y, data.groups, class_bits, tag_bits)
+    k = min(settings.k, n)
+    return LeaveOneOut(data.X, data.n_classes, k, settings.bonus, class_bits, tag_bits, *arrays)
+
+
+@kernel
+def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) -> tuple:
+    n, n_genes = X.shape
+    padded = -(-n // WIDTH) * WIDTH
+    grid, rounding = to_grid(X, padded, tag_bits // 2)
+    labels = np.empty((3, padded), np.int64)
+    for column in range(padded):
+        row = min(column, n - 1)
+        labels[0, column], labels[1, column] = y[row], groups[row]
+        labels[2, column] = (row << class_bits) + y[row]
+    n_slots = max(1, min(MOST_SLOTS, _SLOT_BYTES // (8 * padded * padded)))
+    n_keys = n_slots * padded * padded
+    memory = np.empty(WIDTH + n_keys + CHUNK * padded, np.int64)
+    memory = memory[-np.int64(memory.ctypes.data) // 8 % WIDTH :]  # from a cache line's start
+    keys, floats = memory[:n_keys], memory[n_keys:].view(np.float64)
+    held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
+    written[0] = 0
+    return grid, rounding, labels, keys, held, np.empty(n_slots), floats, written
+
+
+@kernel
+def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
+    scores, k = np.empty(len(subsets)), state.k
+    changes, differences = np.empty(len(state.grid), np.int64), np.empty(MOST_SLOTS, np.int64)
+    ballot = np.empty((k + DEPTH + WIDTH) * WIDTH + k + state.n_classes, np.int64)
+    _score_into(scores, state, subsets, changes, differences, ballot)
+    return scores
+
+
+@inline
+def _score_into(
+    scores: Floats,
+    state: LeaveOneOut,
+    subsets: Bits,
+    changes: Ints,
+    differences: Ints,
+    ballot: Ints,
+) -> None:
+    (
+        X,
+        _,
+        k,
+        bonus,
+        class_bits,
+        tag_bits,
+        grid,
+        rounding,
+        labels,
+        keys,
+        held,
+        known,
+        floats,
+        written,
+    ) = state
+    y, groups, tags = labels[0], labels[1], labels[2]
+    n, n_slots, padded, class_mask = len(X), len(known), len(y), (1 << class_bits) - 1
+    for row in range(len(subsets)):
+        subset = subsets[row]
+        source, n_changes = closest_slot(subset, held, min(written[0], n_slots), differences)
+        if n_changes == 0:
+            scores[row] = known[source] if source >= 0 else 0.0
+            continue
+        target = written[0] % n_slots
+        written[0] += 1
+        n_removed = hold(subset, held, source, target, changes[:n_changes], padded)
+        old, new, done, last = source * padded * padded, target * padded * padded, 0, n_changes - 1
+        if source < 0:
+            clear(keys, new, groups, tags)
+            old = new
+        if last >= _WORTH_TILES:
+            update_tiles(keys, old, new, grid, changes[:last], n_removed, tag_bits, floats, ballot)
+            old, done = new, last
+        error = rounding * math.sqrt(size(subset))  # the most that a distance is off
+        widest_slack = slack(error, BARRED) if error else -1
+        correct = 0
+        extremes = filled(BARRED, WIDTH), filled(0, WIDTH)
+        for first in range(0, n, WIDTH):
+            origin, strip = old + first * padded, new + first * padded
+            ahead = origin + padded * WIDTH
+            for i in range(done, last):
+                update(keys, origin, strip, grid, first, n, changes[i], i >= n_removed)
+                origin = strip
+            least, extremes = finish(
+                keys,
+                origin,
+                strip,
+                grid,
+                y,
+                first,
+                n,
+                changes[last],
+                last >= n_removed,
+                ahead,
+                extremes,
+            )
+            samples = (ONE << np.uint64(min(WIDTH, n - first))) - ONE
+            if k == 3:
+                right, unsettled = vote_of_three(
+                    least, load(y, first, WIDTH), class_mask, widest_slack
+                )
+                correct += popcount(right & samples & ~unsettled)
+                samples &= unsettled
+            if samples:
+                list_nearest(keys, strip, n, least, k + 1, ballot)
+            while samples:
+                lane = lowest(samples)
+                winner = vote_of_lane(state, subset, strip, first, lane, error, ballot, floats[:n])
+                correct += winner == y[first + lane]
+                samples &= samples - ONE
+        scores[row] = known[target] = correct + bonus * _separation(extremes, tag_bits, ballot)
+
+
+@inline
+def _separation(extremes: Any, tag_bits: int, scratch: Ints) -> float:
+    """The smallest distance between classes over the largest distance of all."""
+    store(scratch, 0, extremes[0])
+    store(scratch, WIDTH, extremes[1])
+    least, greatest = BARRED, 0
+    for lane in range(WIDTH):
+        least = min(least, scratch[lane])
+        greatest = max(greatest, scratch[WIDTH + lane])
+    if least == BARRED or greatest >> tag_bits == 0:
+        return 0.0
+    return math.sqrt((least >> tag_bits) / (greatest >> tag_bits))

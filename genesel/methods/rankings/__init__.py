@@ -1,0 +1,1 @@
+"""Filters that score each gene alone."""

@@ -1,0 +1,1 @@
+"""Searches for a panel. Each has `search(problem, settings)`."""

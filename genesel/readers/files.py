@@ -1,0 +1,59 @@
+"""Opening the user's files, and the limits on their size."""
+
+import gzip
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from genesel.core.errors import InputError
+
+MOST_BYTES = 2_000_000_000
+MOST_VALUES = 200_000_000
+_SHRINK = "Keep fewer genes or samples"
+
+
+def suffix(path: Path) -> str:
+    """The extension that tells the format: that of table.GCT.gz is .gct."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Blame the file for a library's failure on it. Each has many errors for damaged input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path}: cannot be read as {kind}: {error}") from error
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with \\n as its line end."""
+    from bs4 import UnicodeDammit
+
+    too_large = InputError(f"{path}: more than {MOST_BYTES / 1e9:g} GB of text. {_SHRINK}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise too_large
+    gzipped = path.suffix.lower() == ".gz"
+    with reading(path, "text"), gzip.open(path) if gzipped else path.open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise too_large
+    if len(data) <= 3:  # a byte-order mark at most
+        raise InputError(f"{path}: the file is empty.")
+    # A byte-order mark decides, or else the first of these that fits.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(
+            f"{path}: not text in UTF-8, UTF-16 or Windows-1252. A workbook or a gzipped file needs"
+            " its own extension (.xlsx, .gz)."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def check_size(path: Path, rows: int, columns: int) -> None:
+    if rows * columns > MOST_VALUES:
+        raise InputError(
+            f"{path}: {rows:,} x {columns:,} is more than {MOST_VALUES:,} values. {_SHRINK}."
+        )

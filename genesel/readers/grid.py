@@ -1,0 +1,71 @@
+"""A rectangle of cells, to be read as text or as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesel.readers.cells import ESCAPED
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows stay whole lines, since few cells are ever wanted as text. The first is the header."""
+
+    path: Path
+    lines: list[str]  # without quoting, and each of the same width
+    row_numbers: Sequence[int]  # of the lines in the file, for messages
+    delimiter: str
+    numbers: NDArray[np.float64]  # NaN if missing; infinite if text, as all of the header is
+    decimal_commas: bool
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def header(self) -> list[str]:
+        return self.row(0)
+
+    def row(self, index: int) -> list[str]:
+        return self._tidy(self.lines[index].split(self.delimiter))
+
+    def rows(self, indices: Sequence[int]) -> list[list[str]]:
+        return [self.row(index) for index in indices]
+
+    def columns(self, indices: Sequence[int]) -> list[list[str]]:
+        """Lines are split only as far as needed, from whichever end is nearer."""
+        width, delimiter = len(self.header), self.delimiter
+        if list(indices) == [0]:  # the commonest case, and twice as fast this way
+            return [self._tidy([line.partition(delimiter)[0] for line in self.lines])]
+        left = max((index + 1 for index in indices if 2 * index < width), default=0)
+        right = max((width - index for index in indices if 2 * index >= width), default=0)
+        found: dict[int, list[str]] = {}
+        for near, split, splits, offset in [
+            ([index for index in indices if index < left], str.split, left, 0),
+            ([index for index in indices if index >= left], str.rsplit, right, width),
+        ]:
+            rows = (split(line, delimiter, splits) for line in (self.lines if near else ()))
+            cells = [row[index - offset] for row in rows for index in near]
+            found.update({index: cells[k :: len(near)] for k, index in enumerate(near)})
+        return [self._tidy(found[index]) for index in indices]
+
+    def glance(self, rows: Sequence[int], columns: Sequence[int]) -> list[str]:
+        """Up to a thousand cells from all over a part of the grid."""
+        columns = spread(columns, 40)
+        rows = spread(rows, min(25, 20_000 // len(self.header) + 2))
+        split = (self.lines[row].split(self.delimiter) for row in rows)
+        return self._tidy([parts[column] for parts in split for column in columns])
+
+    def _tidy(self, texts: list[str]) -> list[str]:
+        if ESCAPED in "".join(texts):
+            texts = [text.replace(ESCAPED, self.delimiter) for text in texts]
+        return list(map(str.strip, texts))
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    """Evenly spaced items, the last among them."""
+    return items[:: -(len(items) // most + 1)][::-1]

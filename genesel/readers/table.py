@@ -1,0 +1,42 @@
+"""What a reader is asked for, and what it gives before labels are attached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from genesel.readers.dataset import Dataset
+
+Orientation = Literal["rows", "columns"]
+SampleData = dict[str, list[str]]  # by column name, a text for each sample
+
+
+@dataclass(frozen=True)
+class Request:
+    labels: str | None = None  # a column or row of the table itself
+    groups: str | None = None
+    split: str | None = None
+    ignore: Sequence[str] = ()
+    samples_in: Orientation | None = None
+    sheet: str | None = None
+    need_labels: bool = False
+    expected_genes: frozenset[str] = frozenset()
+    listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by
+    label_count: int | None = None  # of a label file without names
+    # Where a format says which they are, by position:
+    annotation_records: Sequence[int] = ()
+    sample_data_fields: Sequence[int] = ()
+
+    @property
+    def columns(self) -> set[str]:
+        """The names that the user has declared to be sample data."""
+        return {name for name in (self.labels, self.groups, self.split) if name is not None}
+
+
+@dataclass(frozen=True)
+class Table:
+    data: Dataset  # names may still repeat, and there are no classes yet
+    sample_data: SampleData = field(default_factory=dict)
+    own_labels: str | None = None  # the key in sample_data where the format keeps the classes
+    names_from: str | None = None  # the key that gave the sample names
+    has_sample_names: bool = True
+    ignored: frozenset[str] = frozenset()  # the names to ignore that the reader has dealt with

@@ -1,0 +1,122 @@
+import pytest
+
+from genesel.core.errors import InputError
+from genesel.datasets.load import load_dataset
+from genesel.readers.dataset import describe
+from tests.readers.example import CLASSES, SAMPLES, assert_same, in_columns, in_rows, label_lines
+
+
+def table(*labels, name="class"):
+    return f"id,{name},g\n" + "".join(f"s{k},{label},{k}.5\n" for k, label in enumerate(labels))
+
+
+def test_labels_stay_as_typed_but_for_outer_spaces(load):
+    assert load(table("0", "1", " 1 ", "None", "007")).y.tolist() == ["0", "1", "1", "None", "007"]
+
+
+def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
+    text = table("x", "", "NA", "y")
+    assert "2 samples, 1 gene, 2 classes (x 1, y 1)" in describe(load(text))
+    assert "Left out 2 samples without a label: 's1', 's2'" in describe(load(text))
+    assert load(text, need_labels=False).classes.tolist() == ["x", "", "", "y"]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "message"),
+    [
+        (table("x", "x"), None, "only one class, 'x'"),
+        (table("", "NA"), "class", "gives no sample a class"),
+        (table("ill", "Ill", "well"), None, "both 'ill' and 'Ill'"),
+        (table("1", "1.0", "2"), None, r"both '1' and '1\.0'"),
+        (table(*range(20), name="dose"), "dose", "not classes"),
+        (table("x", "y"), "clas", "Did you mean 'class'"),
+        (table("x", "y"), "labels.csv", "no such label file"),
+        (table("x", "y", "x", name="kind"), None, "Candidates: 'kind'"),
+        ("id,class,group,g\na,x,u,1\nb,y,v,2\nc,y,v,3\n", None, "Candidates: 'class', 'group'"),
+        ("id,class,class,g\na,x,y,1\nb,y,x,2\n", "class", "two columns"),
+    ],
+)
+def test_refusals(load, text, labels, message):
+    with pytest.raises(InputError, match=message):
+        load(text, labels)
+
+
+def test_groups_and_split_from_the_table(load):
+    text = "id,class,who,part,g\na,x,07,Train,1\nb,y,07,train,2\nc,y,,TEST,3\nd,x,,test,4\n"
+    data = load(text, groups="who", split="part")
+    assert data.genes.tolist() == ["g"]
+    assert data.groups[:2].tolist() == ["07", "07"] and len(set(data.groups)) == 3
+    assert data.split.tolist() == ["train", "train", "test", "test"]
+    with pytest.raises(InputError, match="sample 'a' has '07', not 'train' or 'test'"):
+        load(text, split="who")
+
+
+LABEL_FILES = {
+    "headed": "sample,anything\n" + label_lines(),
+    "headless": label_lines("\t"),
+    "pandas": ",x\n" + label_lines(),
+    "R": "diagnosis\n" + label_lines("\t"),
+    "more samples": "other,ill\n" + label_lines() + "extra,well\n",
+    "names second": in_rows().reset_index()[["diagnosis", "sample"]].to_csv(index=False),
+    "row numbers": in_rows().reset_index()[["sample", "diagnosis"]].to_csv(),
+    "lying down": in_rows()[["diagnosis"]].T.to_csv(),
+    "more columns": in_rows().assign(age=50)[["age", "diagnosis"]].to_csv(),
+    "descriptions": in_rows().assign(description="text")[["diagnosis", "description"]].to_csv(),
+    "R with more columns": in_rows().assign(age=50)[["diagnosis", "age"]].to_csv(index_label=False),
+}
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("kind", LABEL_FILES)
+def test_label_files_are_joined_by_name(load, write, kind, transposed):
+    frame = in_columns().rename_axis(None)
+    text = (frame.T if transposed else frame.assign(description="a protein")).to_csv()
+    assert_same(load(text, write(LABEL_FILES[kind], "labels.txt")))
+
+
+def test_a_label_file_gives_a_named_column_and_groups(load, write):
+    known = in_rows().assign(a=CLASSES, b=list("uuuvvv"), who=list("ppqqrr"))[["a", "b", "who"]]
+    labels = write(known[::-1].to_csv(), "labels.csv")
+    data = load(in_columns().to_csv(), f"{labels}:a", groups="who")
+    assert_same(data)
+    assert data.groups.tolist() == list("ppqqrr")
+    with pytest.raises(InputError, match=r"labels\.csv:COLUMN.*Candidates: 'a', 'b'"):
+        load(in_columns().to_csv(), labels, groups="who")
+
+
+def test_a_sample_that_the_label_file_lacks_is_named(load, write):
+    data = load(in_columns().to_csv(), write(label_lines().replace("s5,well\n", ""), "l.csv"))
+    assert "Left out 1 sample without a label: 's5'" in describe(data)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("\n".join(CLASSES), "matched by sample name"),
+        ("u,ill\nv,well\n", "no sample name matches"),
+        (label_lines().replace("007", "7"), "sample '7' is '007' in the table"),
+        (label_lines().replace("s6", "S6"), "sample 'S6' is 's6' in the table"),
+        (label_lines() + "s5,ill\n", "sample 's5' has two rows"),
+    ],
+)
+def test_label_files_that_do_not_fit(load, write, content, message):
+    with pytest.raises(InputError, match=message):
+        load(in_columns().to_csv(), write(content, "labels.csv"))
+
+
+def test_labels_go_by_position_where_nothing_has_names(load, write):
+    text = in_columns().T.to_csv(index=False)
+    data = load(text, write("\n".join(["class", *CLASSES]), "labels.txt"))
+    assert_same(data, [f"sample_{k + 1}" for k in range(len(SAMPLES))])
+
+
+def test_a_catalogue_set_takes_other_labels_and_ignores_genes(write):
+    labels = write("1,a\n2,b\n3,a\n", "labels.csv")
+    data = load_dataset("leukemia", labels, ignore=["M23197"])
+    assert data.values.shape == (3, 5301)
+    assert data.split.tolist() == ["train"] * 3
+
+
+def test_a_letter_encoded_in_two_ways_is_one_letter(load):
+    data = load(table("b\u00e9nin", "be\u0301nin", "x"))
+    assert data.classes.tolist() == ["b\u00e9nin", "b\u00e9nin", "x"]

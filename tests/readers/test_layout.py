@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+
+from genesel.core.errors import InputError
+from genesel.readers.dataset import describe
+from tests.readers.example import (
+    CLASSES,
+    GENES,
+    SAMPLES,
+    VALUES,
+    assert_same,
+    in_columns,
+    in_rows,
+    label_lines,
+    with_label_row,
+)
+
+NUMBERED = [f"sample_{k}" for k in range(1, 7)]
+SAMPLE_DATA = [
+    "id", "ID", "Age", "AGE", "sex", "batch", "Batch2", "patient", "PatientID", "patient_id",
+    "SAMPLE_ID", "age_at_diagnosis", "Age (years)", "os_months", "OS.time", "ER status", "label",
+    "y", "is_tumor", "tumor_size", "BMI", "RIN", "Unnamed: 0", "Total", "__no_feature",
+    "N_unmapped", "diagnosis_code", "survival_5y", "Age at diagnosis (years)",
+]  # fmt: skip
+LOOKALIKES = [
+    "Id2", "STAG2", "STAGE1", "Set", "CALL", "BMI1", "OS9", "PID1", "RIN1",
+    "age-1", "SEX1", "REST", "IMPACT", "TYMS", "CLASP1", "MAX", "SMS", "GC", "HR", "AR",
+    "sex determining region Y", "HLA class II", "Y00787_s_at", "TIMELESS", "OS-9", "AGE-R1",
+]  # fmt: skip
+
+
+@pytest.fixture
+def labels(write):
+    return write(label_lines(), "labels.csv")
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_sample_data_is_no_gene_but_lookalikes_are(load, transposed):
+    frame = in_rows()
+    for name in SAMPLE_DATA + LOOKALIKES:
+        frame[name] = [3.0, 9.0, 4.0, 4.0, 7.0, 8.0]
+    data = load((frame.T if transposed else frame).to_csv(), "diagnosis")
+    assert data.genes.tolist() == GENES + LOOKALIKES
+    assert "Left out as not genes: 'id', 'ID', 'Age'" in describe(data)
+
+
+def test_the_classes_as_numbers_are_no_gene_under_any_name(load):
+    data = load(in_rows().assign(sick=[1, 1, 0, 1, 0, 0]).to_csv())
+    assert_same(data)
+    assert "classes as numbers: 'sick'" in describe(data)
+
+
+@pytest.mark.parametrize("name", ["", "X", "mouse", "tube"])
+def test_a_leading_column_of_numbers_names_the_samples(load, name):
+    frame = in_rows().set_axis(range(101, 107)).rename_axis(name)
+    assert_same(load(frame.to_csv()), [str(k) for k in range(101, 107)])
+
+
+def test_names_are_preferred_to_row_numbers(load, labels):
+    assert_same(load(in_rows().reset_index().to_csv()))
+    assert_same(load(in_rows().rename_axis("tube").reset_index().to_csv()))
+    assert_same(load(in_columns().reset_index().to_csv(), labels))
+
+
+def test_samples_without_names_are_numbered(load):
+    assert_same(load(in_rows().to_csv(index=False)), NUMBERED)
+    assert_same(load(in_rows()[["diagnosis", *GENES]].to_csv(index=False)), NUMBERED)
+
+
+def test_the_header_may_hold_the_classes(load):
+    frame = in_columns().set_axis(CLASSES, axis=1).rename_axis("class")
+    assert_same(load(frame.to_csv()), NUMBERED)
+    above = ",".join(["diagnosis", *CLASSES]) + "\n"
+    assert_same(load(above + in_columns().to_csv(), "diagnosis"))
+
+
+def test_annotation_columns_are_no_samples(load):
+    frame = with_label_row()
+    extras = {"Length": 900, "Strand": "+", "End": 99, "Start": 1, "Chr": 7, "Entrez ID": 5}
+    for name, value in (extras | {"Description": "a protein", "remark": "fine"}).items():
+        frame.insert(0, name, [None] + [value] * len(GENES))
+    data = load(frame.assign(call="P", **{"s6 Detection Pval": 0.01}).to_csv(), need_labels=False)
+    assert_same(data)
+    assert set(data.descriptions) == {"a protein"}
+    assert "Left out as not samples: 'remark', 'Entrez ID', 'Chr'" in describe(data)
+
+
+def test_a_row_of_descriptions_is_no_sample(load):
+    header, body = in_rows().to_csv().split("\n", 1)
+    data = load(f"{header}\ndescription{',a protein' * len(GENES)},\n{body}")
+    assert_same(data)
+    assert set(data.descriptions) == {"a protein"}
+
+
+def test_ignore_names_columns_and_rows(load, labels):
+    assert_same(
+        load(in_rows().assign(dust=["1", "2", "x", "4", "5", "6"]).to_csv(), ignore=["dust"])
+    )
+    assert_same(load(in_columns().assign(dust=1.5).to_csv(), labels, ignore=["dust"]))
+    assert "SET" not in load(in_columns().to_csv(), labels, ignore=["SET"]).genes
+    with pytest.raises(InputError, match=r"'SEPT3' to ignore\. Did you mean 'SEPT2'"):
+        load(in_rows().to_csv(), ignore=["SEPT3"])
+
+
+def test_repeated_genes_stay_apart(load):
+    data = load("id,class,A,A,A#2,A\na,x,1,2,3,4\nb,y,5,6,7,8\n")
+    assert data.genes.tolist() == ["A", "A#3", "A#2", "A#4"]
+    assert data.values[0].tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("text", ["sample,class,g\na,x,1\na,y,2\n", "gene,a,a\nclass,x,y\ng,1,2\n"])
+def test_repeated_samples_are_refused(load, text):
+    with pytest.raises(InputError, match="more than one sample is named 'a'"):
+        load(text)
+
+
+def test_what_has_no_values_is_left_out(load):
+    data = load("id,class,g,h\na,x,1,\nb,y,2,NA\nc,y,,\n")
+    assert data.values.tolist() == [[1], [2]]
+    assert "1 sample without values: 'c'" in describe(data)
+
+
+def test_an_open_orientation_is_asked_for(load):
+    text = ",a,b\nc,1,2\nd,3,4\n"
+    with pytest.raises(InputError, match=r"--samples-in rows\|columns"):
+        load(text, need_labels=False)
+    assert load(text, need_labels=False, samples_in="columns").genes.tolist() == ["c", "d"]
+
+
+@pytest.mark.parametrize("index_label", ["", False])
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("n_genes", [1, 2, 8])
+@pytest.mark.parametrize("n_samples", [1, 2])
+def test_a_tiny_table_to_predict(load, n_samples, n_genes, transposed, index_label):
+    frame = in_columns().iloc[-n_genes:, -n_samples:]
+    text = (frame if transposed else frame.T).to_csv(index_label=index_label, na_rep="NA")
+    data = load(text, need_labels=False, expected_genes=GENES[-n_genes:])
+    kept = len(data.samples)  # the last but one has no value of the last gene
+    assert (data.samples.tolist(), data.genes.tolist()) == (SAMPLES[-kept:], GENES[-n_genes:])
+    assert kept == (1 if n_genes == 1 else n_samples) and data.classes is None
+    np.testing.assert_array_equal(data.values, VALUES[-kept:, -n_genes:])
+
+
+def test_expected_genes_are_genes_and_choose_their_column(load):
+    data = load("Time,g\n1,2\n", need_labels=False, expected_genes=["Time", "g"])
+    assert data.values.tolist() == [[1, 2]]
+    data = load("probe,symbol,a\np1,A,1\np2,B,2\n", need_labels=False, expected_genes=["B"])
+    assert data.genes.tolist() == ["A", "B"]
+
+
+def test_a_few_plain_words_among_many_symbols_are_no_genes(load):
+    def genes(names):
+        rows = (f"{label},{','.join([value] * len(names))}\n" for label, value in ["x1", "y5"])
+        return load(f"class,{','.join(names)}\n{''.join(rows)}").genes.tolist()
+
+    symbols = [f"G{k}" for k in range(200)]
+    assert genes([*symbols, "alcohol", "pack_count", "psa"]) == symbols
+    flies = [*symbols[:20], "white", "hedgehog"]
+    assert genes(flies) == flies
+
+
+def test_numbers_may_name_the_genes_of_a_count_table(load):
+    data = load(
+        "NCBI,a,b\nclass,x,y\n71,0,1\n5,0,2\n9,3,3\n12,4,0\n", "class", samples_in="columns"
+    )
+    assert data.genes.tolist() == ["71", "5", "9", "12"]
+
+
+def test_gene_names_may_stand_last(load):
+    assert_same(
+        load(with_label_row().reset_index()[[*SAMPLES, "gene"]].to_csv(index=False), "diagnosis")
+    )
