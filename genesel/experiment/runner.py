@@ -12,7 +12,6 @@ from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan
 from genesel.experiment.tasks import Record, Task, Work, run_tasks
 from genesel.experiment.versions import algorithm_version
-from genesel.methods import registry
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
 
@@ -73,8 +72,7 @@ def execute(
 def _need_processes(tasks: list[Task], jobs: int) -> bool:
     """Threads start at once and share the data, but they queue for the GIL to run Python."""
     return (len(tasks) > _MOST_THREAD_TASKS and jobs > _MOST_THREADS) or any(
-        settings.search.algorithm not in ("none", "forward")
-        and not registry.has_own_fitness(settings.classifier)
+        settings.search.scores_subsets and not settings.classifier.has_own_fitness
         for settings in (work.settings for work in {task.work for task in tasks})
     )
 

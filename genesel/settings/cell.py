@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from genesel.settings.base import Count, Settings
+from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Settings
 from genesel.settings.classifiers import Classifier, Logistic
 from genesel.settings.estimators import Estimator, KFold
 from genesel.settings.preprocessing import LogCpm, Step
@@ -56,6 +56,10 @@ class Ranking(Settings):
     """The measure. By default the one that the search's paper used."""
     pool: Count | None = None
     """Genes to keep. By default 100, or `n_genes` if that is more."""
+
+    @property
+    def outcomes(self) -> frozenset[str]:
+        return ANY_OUTCOME if self.method == "none" else MethodSettings.outcomes
 
 
 class Method(Settings):

@@ -1,15 +1,25 @@
 """The settings of each classifier."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from genesel.settings.base import Count, Settings
+from genesel.settings.base import Count, MethodSettings
 
 
-class Knn(Settings):
+class ClassifierSettings(MethodSettings):
+    takes_covariates: ClassVar[bool] = False
+    calibrated: ClassVar[bool] = False  # its probabilities get a cross-fitted temperature
+    most_samples: ClassVar[int | None] = None
+    has_own_fitness: ClassVar[bool] = False  # a compiled one; else it is refitted for each subset
+    draws_tree: ClassVar[bool] = False
+
+
+class Knn(ClassifierSettings):
     """Euclidean nearest neighbours. Its fitness is leave-one-out."""
 
+    has_own_fitness = True
+    most_samples = 10_000  # its fitness holds a distance for every pair
     name: Literal["knn"] = "knn"
     k: Count = 3
     """Neighbours that vote. A tied vote goes to the nearest of the tied classes."""
@@ -17,7 +27,7 @@ class Knn(Settings):
     """Weight of the class separation in the fitness, where it breaks ties."""
 
 
-class CrossValidated(Settings):
+class CrossValidated(ClassifierSettings):
     folds: int = Field(5, ge=2, le=100)
     """Folds of the cross-validation that scores a subset in a search."""
 
@@ -25,12 +35,16 @@ class CrossValidated(Settings):
 class Logistic(CrossValidated):
     """Class-weighted logistic regression: the recommended classifier."""
 
+    takes_covariates = True
+    calibrated = True
     name: Literal["logistic"] = "logistic"
 
 
 class C45(CrossValidated):
     """C4.5, exactly as Weka's J48 with its defaults."""
 
+    has_own_fitness = True
+    draws_tree = True
     name: Literal["c45"] = "c45"
 
 

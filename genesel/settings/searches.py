@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from genesel.settings.base import Count, Probability, Settings
+from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Probability
 
 Population = Annotated[int, Field(ge=2, le=10_000)]
 Generations = Annotated[int, Field(ge=1, le=100_000)]
@@ -13,7 +13,8 @@ _PAPER_2005 = {"ranking": "information_gain", "classifier": "knn"}
 _PAPER_2014 = {"ranking": "none", "classifier": "c45"}
 
 
-class SearchSettings(Settings):
+class SearchSettings(MethodSettings):
+    scores_subsets: ClassVar[bool] = True  # it needs the classifier's fitness
     companions: ClassVar[dict[str, str]] = {"ranking": "none", "classifier": "logistic"}
     """The ranking and the classifier of a spec that names this search and not those."""
 
@@ -21,6 +22,8 @@ class SearchSettings(Settings):
 class Forward(SearchSettings):
     """Adds the gene that best parts the classes still confused: the recommended search."""
 
+    outcomes = ANY_OUTCOME
+    scores_subsets = False
     algorithm: Literal["forward"] = "forward"
 
 
@@ -109,6 +112,8 @@ class Random(SearchSettings):
 class NoSearch(SearchSettings):
     """The top of the ranking: `n_genes` of it, or else the whole pool."""
 
+    outcomes = ANY_OUTCOME
+    scores_subsets = False
     algorithm: Literal["none"] = "none"
 
 

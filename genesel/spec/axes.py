@@ -21,14 +21,15 @@ BARE_KEYS = {
     "estimator": "method",
 }
 # Their value is a list, so it takes a list of lists to make an axis.
-LIST_KEYS = {"preprocess", "genes", "force", "exclude", "ignore"}
+LIST_KEYS = {"preprocess", "genes", "force", "exclude", "ignore", "more", "covariate", "reference"}
 
 
 def spelled_out(node: Node, key: str = "", in_list: bool = False) -> Node:
     """The tree with dotted keys nested, bare names as sections and lone items as lists."""
     if isinstance(node.value, list):
         return node.holding([spelled_out(item, key, True) for item in node.value])
-    if key in LIST_KEYS and not in_list and node.value is not None:
+    is_count = key == "reference" and isinstance(node.value, int)
+    if key in LIST_KEYS and not in_list and node.value is not None and not is_count:
         empty = key == "preprocess" and node.value == "none"
         return node.holding([] if empty else [spelled_out(node, key, True)])
     if isinstance(node.value, dict):

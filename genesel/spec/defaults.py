@@ -1,15 +1,16 @@
 """A cell's settings from its tree: what is left out follows from the search."""
 
-import os
 from typing import Any
 
 from genesel.settings.cell import Method
 from genesel.spec.axes import BARE_KEYS, leaves
 from genesel.spec.checking import method_name, models_in
+from genesel.spec.paths import found_from, with_paths
 from genesel.spec.tree import Node
 
 # Any search takes these, so that one spec or shell loop can run them all.
 _SIZE_KEYS = ("population", "features", "generations")
+_PREDICTORS = {"survival": "cox", "outcome": "linear"}  # by the key that names the outcome
 
 
 def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -> dict[str, Any]:
@@ -19,8 +20,12 @@ def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -
     another of those is dropped, so an axis or `--set` can switch the method.
     """
     values = {key: value for key, value in cell.plain().items() if value is not None}
-    if "dataset" in values and isinstance(values["dataset"], dict):
-        _resolve_paths(values["dataset"], cell.value["dataset"])
+    dataset = {}
+    if isinstance(values.get("dataset"), dict):
+        written = cell.value["dataset"].value
+        dataset = values["dataset"] = with_paths(
+            values["dataset"], lambda key, text: found_from(written[key].folder, key, text)
+        )
     search = _section(values, "search", "none" if values.get("genes") else "forward")
     if search.get("algorithm") == "consensus" and isinstance(search.get("of", {}), dict):
         sizes = {key: search.pop(key) for key in _SIZE_KEYS if key in search}
@@ -33,7 +38,8 @@ def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -
     needs_ranking = "ranking" in values or (algorithm == "none" and "n_genes" in values)
     ranking = chosen.companions["ranking"]
     _section(values, "ranking", "f_test" if ranking == "none" and needs_ranking else ranking)
-    _section(values, "classifier", chosen.companions["classifier"])
+    for_outcome = (name for key, name in _PREDICTORS.items() if dataset.get(key))
+    _section(values, "classifier", next(for_outcome, chosen.companions["classifier"]))
     if "estimator" in model.model_fields:
         _section(values, "estimator", "kfold")
 
@@ -72,17 +78,3 @@ def _drop_foreign_keys(
     foreign.update(_SIZE_KEYS if name == "search" else ())
     for key in foreign - keys.get(str(section[BARE_KEYS[name]]), foreign):
         section.pop(key, None)
-
-
-def names_a_file(text: str) -> bool:
-    """As FILE, or as a label file's FILE:COLUMN."""
-    return any(map(os.path.isfile, (text, text.rpartition(":")[0])))
-
-
-def _resolve_paths(dataset: dict[str, Any], tree: Node) -> None:
-    """A name that is no file may be a catalogue's or a column's, so it stays."""
-    for key in ("path", "green", "labels"):
-        if isinstance(dataset.get(key), str):
-            path = tree.value[key].folder / os.path.expanduser(dataset[key])  # noqa: PTH111 (Path's may raise)
-            if names_a_file(str(path)) or (key != "labels" and path.suffix):
-                dataset[key] = str(path)

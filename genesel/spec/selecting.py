@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from genesel.spec.defaults import names_a_file
 from genesel.spec.loading import Spec, load_spec
+from genesel.spec.paths import names_a_file
 
 _ESTIMATOR = {"method": "kfold", "folds": 5, "repeats": 3}
 

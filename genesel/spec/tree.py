@@ -21,6 +21,7 @@ MOST_BYTES = 2_000_000
 # Under these keys a value is a name, and stays as typed: 007, 1e5, NO.
 _TEXT_KEYS = {
     *("dataset", "path", "labels", "groups", "split", "ignore", "sheet", "green"),
+    *("more", "survival", "outcome", "cohort", "covariate", "layer", "gene_names", "positive"),
     *("genes", "force", "exclude", "title", "description", "caption", "only", "without"),
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -106,7 +107,8 @@ def _parse(text: bytes | str, name: str, folder: Path, key: str = "") -> Node:
         if isinstance(node, yaml.ScalarNode):
             return Node(_scalar(node, as_text or leaf in _TEXT_KEYS), place, folder)
         if isinstance(node, yaml.SequenceNode):
-            items = [convert(n, key, depth + 1, place_of(n.start_mark), False) for n in node.value]
+            genes = leaf == "reference"  # a lone number there is a count
+            items = [convert(n, key, depth + 1, place_of(n.start_mark), genes) for n in node.value]
             return Node(items, place, folder)
         merged: dict[str, Node] = {}
         own: dict[str, Node] = {}
