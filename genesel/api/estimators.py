@@ -11,13 +11,13 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from genesel.core.scales import judged_scale
+from genesel.core.study import by_position
 from genesel.core.training import Training
 from genesel.evaluation.splits import independent_units
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors import c45
 from genesel.pipeline.fitting import apparent_correct, candidates_of, make_pool, search_seed, select
-from genesel.readers.counts import looks_like_counts
-from genesel.readers.dataset import by_position
 from genesel.settings.classifiers import C45
 from genesel.spec.loading import load_method
 
@@ -96,7 +96,7 @@ class GeneSelector(SelectorMixin, _Classifier):
         seed = search_seed(int(seed), trial=0)
         method, names = load_method(choices, type(self).__name__), self._gene_names()
 
-        candidates = candidates_of(method, names, looks_like_counts(values))
+        candidates = candidates_of(method, names, judged_scale(values) == "counts")
         units = independent_units(values, None if groups is None else np.asarray(groups))
         pool = make_pool(values, codes, units, candidates, method)
         model, found = select(pool, method, seed)

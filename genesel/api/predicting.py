@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.datasets.load import load_dataset
 from genesel.evaluation.splits import accuracies
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.steps import UnfitValue, apply_steps
 from genesel.pipeline.model_file import SavedModel, load_model
-from genesel.readers.dataset import Dataset, describe
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def predict_file(model_path: Path, source: str, **reading: Any) -> dict[str, np.
         need_labels=False,
         expected_genes=model.depth_genes or model.genes,
     )
-    log.info("%s", describe(data))
+    log.info("%s", data.describe())
     probabilities = model.classifier.scores(_panel_values(model, data))
     predicted = np.array(model.classes)[probabilities.argmax(axis=1)]
     if data.classes is not None and (data.classes != "").any():
@@ -40,7 +40,7 @@ def predict_file(model_path: Path, source: str, **reading: Any) -> dict[str, np.
     return {"sample": data.samples, "predicted": predicted, **columns}
 
 
-def _panel_values(model: SavedModel, data: Dataset) -> Floats:
+def _panel_values(model: SavedModel, data: Study) -> Floats:
     """The panel's genes, found by name and prepared as in training."""
     _require(model.genes, data, "the panel")
     _require(model.depth_genes, data, "normalising counts, which takes the whole table")
@@ -70,7 +70,7 @@ def _panel_values(model: SavedModel, data: Dataset) -> Floats:
     return X
 
 
-def _require(genes: list[str], data: Dataset, purpose: str) -> None:
+def _require(genes: list[str], data: Study, purpose: str) -> None:
     present = set(data.genes.tolist())
     if missing := [gene for gene in genes if gene not in present]:
         listed = ", ".join(missing[:30]) + (", ..." if len(missing) > 30 else "")

@@ -16,7 +16,6 @@ from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan, make_plan
 from genesel.experiment.runner import Progress, execute
 from genesel.experiment.versions import FORMAT_VERSION, algorithm_version, versions
-from genesel.readers.dataset import describe
 from genesel.report.comparison import read_published
 from genesel.report.files import Report, make_report
 from genesel.report.results import CellResult
@@ -75,7 +74,7 @@ def checked_plan(spec: Spec) -> Plan:
     if spec.outputs.published:
         read_published(spec.outputs.published)
     plan = make_plan(spec)
-    for line in (*(describe(data.table) for data in plan.data), *plan.remarks):
+    for line in (*(data.table.describe() for data in plan.data), *plan.remarks):
         log.info("%s", line)
     return plan
 

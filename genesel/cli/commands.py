@@ -163,10 +163,9 @@ def rank(data: str, method: str, top: int | None, **reading: Any) -> None:
     from genesel.datasets.load import load_dataset
     from genesel.methods.preprocessing.steps import log_cpm
     from genesel.methods.rankings.filters import rank_genes
-    from genesel.readers.dataset import describe
 
     table = load_dataset(data, **reading)
-    say(describe(table))
+    say(table.describe())
     assert table.y is not None
     values = log_cpm(table.values, table.values) if table.counts else table.values
     order, scores = rank_genes(values, table.y, method)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from genesel.core.outcome import Classes
 from genesel.core.resources import DATA
-from genesel.readers.dataset import Dataset, by_position
+from genesel.core.study import Study, by_position
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ CATALOGUE = {
 }
 
 
-def load_bundled(name: str) -> Dataset:
+def load_bundled(name: str) -> Study:
     with np.load(DATA / f"{name}.npz") as file:
         arrays = dict(file)
     values = np.ascontiguousarray(arrays.pop("values"), dtype=np.float64)
@@ -59,4 +60,7 @@ def load_bundled(name: str) -> Dataset:
         "samples": by_position("sample", values.shape[0]),
         "genes": by_position("gene", values.shape[1]),
     }
-    return Dataset(name, values, notes=CATALOGUE[name].notes, **(unnamed | arrays))
+    outcome = Classes.of(arrays.pop("classes"))
+    described = {"description": arrays.pop("descriptions")} if "descriptions" in arrays else {}
+    known = unnamed | arrays | {"outcome": outcome, "gene_table": described}
+    return Study(name, values, notes=CATALOGUE[name].notes, **known)

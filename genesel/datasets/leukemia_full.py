@@ -11,8 +11,9 @@ import numpy as np
 import platformdirs
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.datasets.catalogue import CATALOGUE, load_bundled
-from genesel.readers.dataset import Dataset, subset
+from genesel.readers.cleaning import with_genes
 from genesel.readers.formats import read_table
 from genesel.readers.table import Request
 
@@ -25,19 +26,19 @@ SHA256 = "988e1159540c3799af42fc2646b954ba08ef62d6a53f18b4aeb293c2c15dcf54"
 log = logging.getLogger(__name__)
 
 
-def load_leukemia_full() -> Dataset:
+def load_leukemia_full() -> Study:
     """With the classes, split and order of samples of the bundled `leukemia`."""
     bundled = load_bundled("leukemia")
     full = read_table(_fetch(), Request(samples_in="columns")).data
     control = np.strings.startswith(full.genes, "AFFX") | (full.genes == "hum_alu_at")
-    full = subset(full, np.ones(len(full.samples), bool), ~control)
+    full = with_genes(full, ~control)
     values = full.values[[full.samples.tolist().index(name) for name in bundled.samples]]
     return replace(
         bundled,
         name="leukemia_full",
         values=values,
         genes=np.array(_accessions(full.genes.tolist(), values, bundled)),
-        descriptions=full.descriptions,
+        gene_table=full.gene_table,
         notes=CATALOGUE["leukemia_full"].notes,
     )
 
@@ -66,7 +67,7 @@ def _fetch() -> Path:
     return path
 
 
-def _accessions(probes: list[str], values: np.ndarray, bundled: Dataset) -> list[str]:
+def _accessions(probes: list[str], values: np.ndarray, bundled: Study) -> list[str]:
     """Name the probes as `leukemia` does, so that one gene list serves both.
 
     Several probes can share an accession, so a bundled gene is recognised by its values, which are

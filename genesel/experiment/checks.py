@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.core.wording import listing
 from genesel.evaluation.splits import Samples
 from genesel.methods.preprocessing.steps import UnfitValue, fit_steps
 from genesel.methods.rankings.filters import TWO_CLASSES_ONLY
 from genesel.pipeline.fitting import Candidates, pool_size
-from genesel.readers.dataset import Dataset
 from genesel.settings.cell import Cell
 from genesel.settings.estimators import KFold
 
@@ -18,7 +18,7 @@ MOST_KNN_SAMPLES = 10_000  # its fitness holds a distance for every pair
 
 
 def check_cell(
-    cell: Cell, table: Dataset, samples: Samples, candidates: Candidates, check_values: bool
+    cell: Cell, table: Study, samples: Samples, candidates: Candidates, check_values: bool
 ) -> None:
     name, n_classes, n_genes = table.name, samples.y.max() + 1, len(candidates.columns)
     if cell.n_genes and cell.n_genes > n_genes:
@@ -48,7 +48,7 @@ def check_cell(
             raise unfit.named(name, table.samples, table.genes) from None
 
 
-def _check_own_split(table: Dataset, samples: Samples, is_test: np.ndarray) -> None:
+def _check_own_split(table: Study, samples: Samples, is_test: np.ndarray) -> None:
     if is_test.all() or not is_test.any():
         raise InputError(f"{table.name}: holdout needs both train and test samples in the split.")
     if len(set(samples.y[~is_test])) < 2:
@@ -63,9 +63,7 @@ def _check_own_split(table: Dataset, samples: Samples, is_test: np.ndarray) -> N
         )
 
 
-def remarks_on(
-    cell: Cell, table: Dataset, samples: Samples, candidates: Candidates
-) -> Iterator[str]:
+def remarks_on(cell: Cell, table: Study, samples: Samples, candidates: Candidates) -> Iterator[str]:
     name, estimator = table.name, cell.estimator
     n_named = len(samples.y) if table.groups is None else len(set(table.groups.tolist()))
     if merged := n_named - (samples.groups.max() + 1):
@@ -94,7 +92,7 @@ def remarks_on(
         yield "A gene list was chosen with the test samples in view: its figures are apparent."
 
 
-def _small_classes(table: Dataset, samples: Samples, n_folds: int) -> Iterator[str]:
+def _small_classes(table: Study, samples: Samples, n_folds: int) -> Iterator[str]:
     n_groups = samples.groups.max() + 1
     sizes = np.bincount(np.unique(samples.y * n_groups + samples.groups) // n_groups)
     names = np.unique(np.asarray(table.classes))

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.datasets.load import load_dataset
 from genesel.evaluation.splits import Samples, independent_units, shuffled, split_numbers
 from genesel.experiment.checks import check_cell, remarks_on
 from genesel.experiment.tasks import Work
 from genesel.experiment.versions import algorithm_version
 from genesel.pipeline.fitting import Candidates, candidates_of
-from genesel.readers.dataset import Dataset
 from genesel.settings.cell import Cell, Ranking, Source
 from genesel.settings.classifiers import Svm
 from genesel.settings.searches import NoSearch
@@ -26,7 +26,7 @@ MOST_TASKS = 1_000_000
 class Data:
     """A data set with its samples numbered for splitting."""
 
-    table: Dataset
+    table: Study
     classes: list[str]
     samples: Samples
     digest: str

@@ -10,13 +10,13 @@ from pydantic import TypeAdapter
 
 from genesel import __version__
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
 from genesel.methods import registry
 from genesel.methods.predictors.contract import Fitted
 from genesel.methods.preprocessing.steps import FittedStep
 from genesel.pipeline.fitting import Model
-from genesel.readers.dataset import Dataset
 from genesel.settings.classifiers import Classifier
 from genesel.settings.preprocessing import Step
 
@@ -49,9 +49,7 @@ def model_state(model: Model, settings: Classifier, seed: int) -> dict[str, Any]
     }
 
 
-def model_file(
-    state: dict[str, Any], columns: list[int], data: Dataset, classes: list[str]
-) -> bytes:
+def model_file(state: dict[str, Any], columns: list[int], data: Study, classes: list[str]) -> bytes:
     named = {
         "format_version": MODEL_FORMAT,
         "genesel": __version__,

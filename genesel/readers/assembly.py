@@ -1,15 +1,12 @@
-"""The way from a table and its labels to a Dataset."""
+"""The way from a table and its labels to a Study."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from genesel.core.errors import InputError, did_you_mean
-from genesel.datasets.catalogue import CATALOGUE
+from genesel.core.study import Study
 from genesel.readers.cleaning import usable_part, with_unique_names
-from genesel.readers.counts import looks_like_counts
-from genesel.readers.dataset import Dataset
 from genesel.readers.files import suffix
 from genesel.readers.formats import read_table
 from genesel.readers.label_files import LabelFile, read_label_file
@@ -19,12 +16,11 @@ from genesel.readers.two_colour import log_ratios
 
 
 def assemble(
-    source: Path | Dataset,
+    source: Path | Study,
     labels: str | Path | None,
     request: Request,
     green: str | Path | None,
-    counts: bool | None,
-) -> Dataset:
+) -> Study:
     file, column = _find_labels(source, labels)
     request = replace(
         request,
@@ -40,34 +36,28 @@ def assemble(
     data = usable_part(data, table, request)
     if request.need_labels:
         check_classes(data)
-    if counts and np.any(data.values < 0):
-        sample, gene = np.argwhere(data.values < 0)[0]
-        place = f"sample '{data.samples[sample]}', gene '{data.genes[gene]}'"
-        raise InputError(f"{data.name}: not raw counts, since {place} is negative.")
-    if counts is None:
-        counts = isinstance(source, Path) and looks_like_counts(data.values)
-    return replace(data, counts=counts)
+    return data
 
 
-def _as_table(data: Dataset) -> Table:
-    known = {"class": data.classes, "split": data.split}
+def _as_table(data: Study) -> Table:
+    known = {"class": data.classes, "split": data.split, **data.sample_table}
     texts = {key: names.tolist() for key, names in known.items() if names is not None}
     return Table(data, texts, own_labels="class")
 
 
 def _read(path: Path, request: Request) -> Table:
     if not path.is_file():
-        raise _no_such(path, "file or data set", list(CATALOGUE))
+        raise no_such(path, "file")
     table = read_table(path, request)
     return replace(table, data=with_unique_names(table.data))
 
 
 def _find_labels(
-    source: Path | Dataset, labels: str | Path | None
+    source: Path | Study, labels: str | Path | None
 ) -> tuple[LabelFile | None, str | None]:
     """The label file, if there is one, and the column that is named."""
     if labels is None:
-        if isinstance(source, Dataset):
+        if isinstance(source, Study):
             return None, None
         beside = source.parent / (Path(source.name.removesuffix(".gz")).stem + ".cls")
         found = suffix(source) == ".gct" and beside.is_file()
@@ -78,12 +68,12 @@ def _find_labels(
     if Path(path).is_file():
         return read_label_file(Path(path)), column
     if suffix(Path(path or labels)) in (".csv", ".tsv", ".txt", ".cls", ".xlsx"):
-        raise _no_such(Path(path or labels), "label file", [])
+        raise no_such(Path(path or labels), "label file")
     return None, str(labels)
 
 
-def _no_such(path: Path, what: str, others: list[str]) -> InputError:
+def no_such(path: Path, what: str, others: Sequence[str] = ()) -> InputError:
     if path.is_dir():
         return InputError(f"{path}: a folder, not a {what}.")
     neighbours = [neighbour.name for neighbour in path.parent.glob("*")]
-    return InputError(f"{path}: no such {what}.{did_you_mean(path.name, neighbours + others)}")
+    return InputError(f"{path}: no such {what}.{did_you_mean(path.name, [*neighbours, *others])}")

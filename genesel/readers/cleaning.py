@@ -7,14 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.core.errors import InputError, did_you_mean
+from genesel.core.study import Study, made_unique
 from genesel.core.wording import amount, listing
-from genesel.readers.dataset import Dataset, made_unique, noted, subset
 from genesel.readers.table import Request, Table
 
 Mask = NDArray[np.bool_]
 
 
-def with_unique_names(data: Dataset) -> Dataset:
+def with_genes(data: Study, kept: Mask) -> Study:
+    if kept.all():
+        return data
+    described = {key: texts[kept] for key, texts in data.gene_table.items()}
+    values = np.compress(kept, data.values, axis=1)
+    return replace(data, values=values, genes=data.genes[kept], gene_table=described)
+
+
+def with_unique_names(data: Study) -> Study:
     samples, genes = data.samples.tolist(), data.genes.tolist()
     if all(len({"", *names}) > len(names) for names in (samples, genes)):
         return data
@@ -25,7 +33,7 @@ def with_unique_names(data: Dataset) -> Dataset:
             " name; --groups keeps replicates together."
         )
     if repeated := _repeated(genes):
-        data = noted(data, f"Repeated gene names were numbered (#2, #3): {listing(repeated, 3)}.")
+        data = data.noted(f"Repeated gene names were numbered (#2, #3): {listing(repeated, 3)}.")
     return replace(data, samples=np.array(samples), genes=np.array(made_unique(genes), dtype=str))
 
 
@@ -37,7 +45,7 @@ def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-def usable_part(data: Dataset, table: Table, request: Request) -> Dataset:
+def usable_part(data: Study, table: Table, request: Request) -> Study:
     missing = np.isnan(data.values)
     no_sample, no_gene = np.zeros(len(data.samples), bool), np.zeros(len(data.genes), bool)
     predicting = bool(request.expected_genes)
@@ -61,13 +69,13 @@ def usable_part(data: Dataset, table: Table, request: Request) -> Dataset:
     genes = ~(unmeasured | ignored | coded)
     if not genes.any() or empty.all():
         raise InputError(" ".join([f"{data.name}: no gene with numbers was found.", *data.notes]))
-    data = subset(data, samples, genes)
+    data = with_genes(data if samples.all() else data.rows(np.flatnonzero(samples)), genes)
     if missing.any() and (count := np.count_nonzero(np.isnan(data.values))):
         notes.append(f"{amount(int(count), 'value')} missing.")
-    return noted(data, *notes)
+    return data.noted(*notes)
 
 
-def _ignored(data: Dataset, table: Table, request: Request) -> Mask:
+def _ignored(data: Study, table: Table, request: Request) -> Mask:
     names = [name for name in request.ignore if name not in table.ignored]
     for name in names:
         # A table to predict need not have all that the training table had.
@@ -77,7 +85,7 @@ def _ignored(data: Dataset, table: Table, request: Request) -> Mask:
     return np.isin(data.genes, names) if names else np.zeros(len(data.genes), bool)
 
 
-def _class_codes(data: Dataset, samples: Mask) -> Mask:
+def _class_codes(data: Study, samples: Mask) -> Mask:
     """The columns that only number the classes. As genes they would give away the answer."""
     coded = np.zeros(len(data.genes), bool)
     if data.classes is None or not coded.size:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study, by_position
 from genesel.core.wording import amount, listing
-from genesel.readers.dataset import Dataset, by_position
 from genesel.readers.delimited import grid_of_rows, grid_of_text, spell
 from genesel.readers.files import check_size, read_text, reading, suffix
 from genesel.readers.grid import Grid
@@ -210,7 +210,7 @@ _ARRAYS = ("genes", "samples", "descriptions", "classes", "split", "groups")
 
 
 def array_table(name: str, arrays: dict[str, Any]) -> Table:
-    """From `values`, with samples in rows, and any of the other arrays of a Dataset."""
+    """From `values`, with samples in rows, and any of the other arrays of a Study."""
     values = np.ascontiguousarray(arrays["values"], dtype=np.float64)
     texts = {key: np.array(arrays[key], dtype=str) for key in _ARRAYS if key in arrays}
     genes = texts["genes"] if "genes" in texts else by_position("gene", values.shape[1])
@@ -219,8 +219,9 @@ def array_table(name: str, arrays: dict[str, Any]) -> Table:
         sample, gene = np.argwhere(np.isinf(values))[0]
         raise InputError(f"{name}: sample '{samples[sample]}', gene '{genes[gene]}' is infinite.")
     known: SampleData = {k: texts[k].tolist() for k in ("classes", "split", "groups") if k in texts}
+    described = {"description": texts["descriptions"]} if "descriptions" in texts else {}
     return Table(
-        Dataset(name, values, genes, samples, descriptions=texts.get("descriptions")),
+        Study(name, values, genes, samples, gene_table=described),
         known,
         own_labels="classes" if "classes" in known else None,
         has_sample_names="samples" in texts,

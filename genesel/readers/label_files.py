@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from genesel.core.errors import InputError
+from genesel.core.study import made_unique
 from genesel.core.wording import amount, listing
 from genesel.readers import vocabulary
-from genesel.readers.dataset import made_unique
 from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, suffix
 from genesel.readers.formats import WORKBOOKS, read_sheet

@@ -7,10 +7,12 @@ from unicodedata import normalize
 import numpy as np
 
 from genesel.core.errors import InputError, did_you_mean
+from genesel.core.outcome import Classes
+from genesel.core.study import Study
 from genesel.core.wording import listing
+from genesel.kernels.arrays import Names
 from genesel.readers import vocabulary
 from genesel.readers.cells import MISSING, NUMBER
-from genesel.readers.dataset import Dataset, Names, noted
 from genesel.readers.label_files import LabelFile, join
 from genesel.readers.table import Request, SampleData, Table
 
@@ -20,7 +22,7 @@ _SIDES |= dict.fromkeys(["test", "testing", "validation", "holdout"], "test")
 
 def attach_labels(
     table: Table, request: Request, file: LabelFile | None, column: str | None
-) -> Dataset:
+) -> Study:
     """Give the samples their classes (empty if unknown), groups and sides of the split.
 
     `column` names the classes' column in the label file, or without a file in the table.
@@ -36,29 +38,27 @@ def attach_labels(
     if column is None:
         column = _usual_column(free, place, needed or bool(file), in_file=bool(file))
         if column and (not file or len(free) > 1):
-            data = noted(data, f"The classes are from '{column}'.")
+            data = data.noted(f"The classes are from '{column}'.")
     if column is not None:
         texts = _column(source, column, place)
         if needed and not any(texts):
             raise InputError(f"{place}: '{column}' gives no sample a class.")
-        data = replace(data, classes=_classes(texts, column, place))
+        data = replace(data, outcome=Classes.of(_classes(texts, column, place)))
     places = f"{data.name} and {place}" if file else place
     if request.groups is not None:
-        data = replace(data, groups=_groups(_column(known, request.groups, places), data.samples))
+        data = replace(data, groups=_groups(_column(known, request.groups, places)))
+    if request.cohort is not None:
+        data = replace(data, cohorts=_groups(_column(known, request.cohort, places)))
     if request.split is not None:
         sides = _column(known, request.split, places)
         data = replace(data, split=_split(sides, data, f"{places}, column '{request.split}'"))
     spent = {table.names_from, request.groups, request.split, None if file else column}
     unused = [key for key in table.sample_data if key not in spent and any(known[key])]
     notes = [f"Left out as not genes: {listing(unused, 12)}."] if unused else []
-    if needed and request.groups is None:
-        shared = [key for key in known if key != column and _is_repeated_id(key, known[key])]
-        notes += [f"Samples share a '{k}': --groups keeps them together." for k in shared[:1]]
-    return noted(data, *notes, *(file.notes if file else ()))
-
-
-def _is_repeated_id(key: str, texts: list[str]) -> bool:
-    return vocabulary.is_other_id(key) and 2 < len(set(texts)) < len(texts)
+    roles = {table.names_from, column, *request.columns, *request.ignore}
+    rest = {key: np.array(_texts(texts)) for key, texts in known.items() if key not in roles}
+    data = replace(data, sample_table=rest)
+    return data.noted(*notes, *(file.notes if file else ()))
 
 
 def _column(source: SampleData, name: str, place: str) -> list[str]:
@@ -67,7 +67,11 @@ def _column(source: SampleData, name: str, place: str) -> list[str]:
         raise InputError(f"{place}: no column '{name}'.{did_you_mean(name, source) or others}")
     if source.get(f"{name}#2", source[name]) != source[name]:
         raise InputError(f"{place}: two columns that differ are named '{name}'.")
-    texts = (normalize("NFC", text.strip()) for text in source[name])
+    return _texts(source[name])
+
+
+def _texts(cells: list[str]) -> list[str]:
+    texts = (normalize("NFC", text.strip()) for text in cells)
     return ["" if text.lower() in MISSING else text for text in texts]
 
 
@@ -108,18 +112,13 @@ def _classes(texts: list[str], column: str, place: str) -> Names:
     return np.array(texts)
 
 
-def _groups(texts: list[str], samples: Names) -> Names:
+def _groups(texts: list[str]) -> Names:
     """Spellings are merged, which can only keep more samples together. No name is no group."""
     spellings: dict[str, str] = {}
-    return np.array(
-        [
-            spellings.setdefault(text.casefold(), text) if text else f"({sample} alone)"
-            for text, sample in zip(texts, samples.tolist(), strict=True)
-        ]
-    )
+    return np.array([spellings.setdefault(text.casefold(), text) for text in texts])
 
 
-def _split(texts: list[str], data: Dataset, place: str) -> Names:
+def _split(texts: list[str], data: Study, place: str) -> Names:
     for index, text in enumerate(texts):
         if text.lower() not in _SIDES and (data.classes is None or data.classes[index]):
             sample = data.samples[index]
@@ -127,7 +126,7 @@ def _split(texts: list[str], data: Dataset, place: str) -> Names:
     return np.array([_SIDES.get(text.lower(), "") for text in texts])
 
 
-def check_classes(data: Dataset) -> None:
+def check_classes(data: Study) -> None:
     """Refuse labels that no classifier could be trained on."""
     sizes = Counter([] if data.classes is None else data.classes.tolist())
     if len(sizes) < 2:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import listing
 from genesel.readers import cells, vocabulary
-from genesel.readers.dataset import Dataset, by_position, made_unique
 from genesel.readers.grid import Grid
 from genesel.readers.orientation import find_orientation
 from genesel.readers.table import Request, SampleData, Table
@@ -74,9 +74,9 @@ def tabulate(grid: Grid, request: Request) -> Table:
     notes = list(grid.notes)
     notes += ["Commas were read as decimal marks."] if grid.decimal_commas else []
     notes += [f"Left out as not samples: {listing(unused)}."] if unused else []
-    described = None if descriptions is None else np.array(descriptions)[fields]
+    described = {} if descriptions is None else {"description": np.array(descriptions)[fields]}
     return Table(
-        Dataset(grid.path.name, values, genes, samples, None, described, notes=tuple(notes)),
+        Study(grid.path.name, values, genes, samples, gene_table=described, notes=tuple(notes)),
         sample_data,
         names_from=names_from,
         has_sample_names=names_from is not None,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from genesel.readers.dataset import Dataset
+from genesel.core.study import Study
 
 Orientation = Literal["rows", "columns"]
 SampleData = dict[str, list[str]]  # by column name, a text for each sample
@@ -15,6 +15,7 @@ class Request:
     labels: str | None = None  # a column or row of the table itself
     groups: str | None = None
     split: str | None = None
+    cohort: str | None = None
     ignore: Sequence[str] = ()
     samples_in: Orientation | None = None
     sheet: str | None = None
@@ -29,12 +30,14 @@ class Request:
     @property
     def columns(self) -> set[str]:
         """The names that the user has declared to be sample data."""
-        return {name for name in (self.labels, self.groups, self.split) if name is not None}
+        return {
+            name for name in (self.labels, self.groups, self.split, self.cohort) if name is not None
+        }
 
 
 @dataclass(frozen=True)
 class Table:
-    data: Dataset  # names may still repeat, and there are no classes yet
+    data: Study  # names may still repeat, and there are no classes yet
     sample_data: SampleData = field(default_factory=dict)
     own_labels: str | None = None  # the key in sample_data where the format keeps the classes
     names_from: str | None = None  # the key that gave the sample names

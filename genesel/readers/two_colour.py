@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.core.wording import listing
-from genesel.readers.dataset import Dataset, Names, noted
+from genesel.kernels.arrays import Names
 
 
-def log_ratios(red: Dataset, green: Dataset) -> Dataset:
+def log_ratios(red: Study, green: Study) -> Study:
     """M = log2(R/G) - c, where c is the array's mean log ratio. No array affects another."""
     rows = _positions(red.samples, green.samples, f"{green.name} lacks the samples")
     columns = _positions(red.genes, green.genes, f"{green.name} lacks the genes")
@@ -19,7 +20,7 @@ def log_ratios(red: Dataset, green: Dataset) -> Dataset:
     ratios[measured] = np.log2(r[measured]) - np.log2(g[measured])
     ratios -= (np.nansum(ratios, axis=1) / np.maximum(measured.sum(axis=1), 1))[:, None]
     note = f"The values are log2 ratios to {green.name}, centred on each array's mean."
-    return noted(replace(red, values=ratios), note)
+    return replace(red, values=ratios, scale="log").noted(note)
 
 
 def _positions(wanted: Names, names: Names, complaint: str) -> list[int]:

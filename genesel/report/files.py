@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genesel.pipeline.model_file import model_file
-from genesel.readers.dataset import describe
 from genesel.report.comparison import compared
 from genesel.report.csv_text import to_csv
 from genesel.report.layout import laid_out
@@ -65,7 +64,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
     outputs, tables = run.outputs, run_tables(run, published)
     body = _about_the_panel(run) if outputs.panel else _about_the_experiment(run, tables)
     tables |= body.tables
-    notes = (*(describe(data.table) for data in run.plan.data), *run.plan.remarks)
+    notes = (*(data.table.describe() for data in run.plan.data), *run.plan.remarks)
     sections = [
         *([Section("Cells that failed", bullets=tuple(failures))] if failures else []),
         *body.sections,

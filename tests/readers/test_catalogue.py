@@ -8,7 +8,6 @@ import pytest
 from genesel.core.errors import InputError
 from genesel.datasets.catalogue import CATALOGUE
 from genesel.datasets.load import load_dataset
-from genesel.readers.dataset import describe
 
 BUNDLED = [name for name, entry in CATALOGUE.items() if entry.bundled]
 
@@ -25,10 +24,10 @@ def test_a_bundled_set_is_what_the_catalogue_says(name):
 
 
 def test_the_description_has_sizes_classes_and_caveats():
-    assert describe(load_dataset("dlbcl")) == (
+    assert load_dataset("dlbcl").describe() == (
         "dlbcl: 77 samples, 5,469 genes, 2 classes (DLBCL 58, FL 19)."
     )
-    assert "replicate arrays" in describe(load_dataset("nci60"))
+    assert "replicate arrays" in load_dataset("nci60").describe()
 
 
 def test_a_misspelt_name_gets_a_suggestion():

@@ -1,4 +1,4 @@
-"""However a file is damaged, it is read into a sound Dataset or refused with a message."""
+"""However a file is damaged, it is read into a sound Study or refused with a message."""
 
 import random
 
@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from genesel.core.errors import InputError
-from genesel.readers.dataset import describe
 from tests.readers.example import GENES, in_columns, in_rows, label_lines, with_label_row
 
 PIECES = ["", ",", ",,", "\n", "\n\n", '"', "#", ";", "\t", " ", "x", "NA", "1", "é", "class", "id"]
@@ -34,5 +33,5 @@ def test_damage_never_crashes(load, write, frame):
         read += 1
         assert data.values.shape == (len(set(data.samples)), len(set(data.genes)))
         assert data.values.size and not np.isinf(data.values).any()
-        assert "\n" not in describe(data)
+        assert "\n" not in data.describe()
     assert read > 10

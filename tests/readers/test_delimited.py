@@ -6,7 +6,6 @@ import pytest
 from genesel.core.errors import InputError
 from genesel.datasets.load import load_dataset
 from genesel.readers import files
-from genesel.readers.dataset import describe
 from tests.readers.example import assert_same, in_rows, with_label_row
 
 SAVED_AS = {
@@ -82,7 +81,7 @@ def test_quoted_cells_may_hold_anything(load):
 def test_a_row_that_is_commented_out_is_named(load):
     data = load("id,class,g\na,x,1\n#b,x,2\nc,y,3\n")
     assert data.samples.tolist() == ["a", "c"]
-    assert "'#b'" in describe(data)
+    assert "'#b'" in data.describe()
 
 
 def test_names_may_all_start_with_a_hash(load):

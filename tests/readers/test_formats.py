@@ -9,7 +9,6 @@ import scipy.sparse
 
 from genesel.core.errors import InputError
 from genesel.datasets.load import load_dataset
-from genesel.readers.dataset import describe
 from tests.readers.example import (
     CLASSES,
     GENES,
@@ -162,6 +161,6 @@ def test_a_missing_file_gets_a_suggestion(write):
 def test_published_files(reference, monkeypatch, name, labels, genes, sizes):
     monkeypatch.chdir(reference / "data/outside/formats")
     data = load_dataset(name, labels)
-    assert data.values.shape == (sum(sizes), genes), describe(data)
+    assert data.values.shape == (sum(sizes), genes), data.describe()
     assert sorted(Counter(data.classes).values()) == sizes
     assert not data.counts

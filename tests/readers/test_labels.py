@@ -2,7 +2,6 @@ import pytest
 
 from genesel.core.errors import InputError
 from genesel.datasets.load import load_dataset
-from genesel.readers.dataset import describe
 from tests.readers.example import CLASSES, SAMPLES, assert_same, in_columns, in_rows, label_lines
 
 
@@ -16,8 +15,8 @@ def test_labels_stay_as_typed_but_for_outer_spaces(load):
 
 def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
     text = table("x", "", "NA", "y")
-    assert "2 samples, 1 gene, 2 classes (x 1, y 1)" in describe(load(text))
-    assert "Left out 2 samples without a label: 's1', 's2'" in describe(load(text))
+    assert "2 samples, 1 gene, 2 classes (x 1, y 1)" in load(text).describe()
+    assert "Left out 2 samples without a label: 's1', 's2'" in load(text).describe()
     assert load(text, need_labels=False).classes.tolist() == ["x", "", "", "y"]
 
 
@@ -45,7 +44,7 @@ def test_groups_and_split_from_the_table(load):
     text = "id,class,who,part,g\na,x,07,Train,1\nb,y,07,train,2\nc,y,,TEST,3\nd,x,,test,4\n"
     data = load(text, groups="who", split="part")
     assert data.genes.tolist() == ["g"]
-    assert data.groups[:2].tolist() == ["07", "07"] and len(set(data.groups)) == 3
+    assert data.groups.tolist() == ["07", "07", "", ""]
     assert data.split.tolist() == ["train", "train", "test", "test"]
     with pytest.raises(InputError, match="sample 'a' has '07', not 'train' or 'test'"):
         load(text, split="who")
@@ -86,7 +85,7 @@ def test_a_label_file_gives_a_named_column_and_groups(load, write):
 
 def test_a_sample_that_the_label_file_lacks_is_named(load, write):
     data = load(in_columns().to_csv(), write(label_lines().replace("s5,well\n", ""), "l.csv"))
-    assert "Left out 1 sample without a label: 's5'" in describe(data)
+    assert "Left out 1 sample without a label: 's5'" in data.describe()
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from genesel.core.errors import InputError
-from genesel.readers.dataset import describe
 from tests.readers.example import (
     CLASSES,
     GENES,
@@ -41,13 +40,13 @@ def test_sample_data_is_no_gene_but_lookalikes_are(load, transposed):
         frame[name] = [3.0, 9.0, 4.0, 4.0, 7.0, 8.0]
     data = load((frame.T if transposed else frame).to_csv(), "diagnosis")
     assert data.genes.tolist() == GENES + LOOKALIKES
-    assert "Left out as not genes: 'id', 'ID', 'Age'" in describe(data)
+    assert "Left out as not genes: 'id', 'ID', 'Age'" in data.describe()
 
 
 def test_the_classes_as_numbers_are_no_gene_under_any_name(load):
     data = load(in_rows().assign(sick=[1, 1, 0, 1, 0, 0]).to_csv())
     assert_same(data)
-    assert "classes as numbers: 'sick'" in describe(data)
+    assert "classes as numbers: 'sick'" in data.describe()
 
 
 @pytest.mark.parametrize("name", ["", "X", "mouse", "tube"])
@@ -82,7 +81,7 @@ def test_annotation_columns_are_no_samples(load):
     data = load(frame.assign(call="P", **{"s6 Detection Pval": 0.01}).to_csv(), need_labels=False)
     assert_same(data)
     assert set(data.descriptions) == {"a protein"}
-    assert "Left out as not samples: 'remark', 'Entrez ID', 'Chr'" in describe(data)
+    assert "Left out as not samples: 'remark', 'Entrez ID', 'Chr'" in data.describe()
 
 
 def test_a_row_of_descriptions_is_no_sample(load):
@@ -117,7 +116,7 @@ def test_repeated_samples_are_refused(load, text):
 def test_what_has_no_values_is_left_out(load):
     data = load("id,class,g,h\na,x,1,\nb,y,2,NA\nc,y,,\n")
     assert data.values.tolist() == [[1], [2]]
-    assert "1 sample without values: 'c'" in describe(data)
+    assert "1 sample without values: 'c'" in data.describe()
 
 
 def test_an_open_orientation_is_asked_for(load):
