@@ -13,7 +13,7 @@ from genesel.core.errors import InputError
 from genesel.core.training import Training
 from genesel.methods.predictors import logistic
 from genesel.methods.searches import forward
-from genesel.methods.searches.forward import stepping
+from genesel.methods.searches.forward import classes
 from genesel.methods.searches.forward.held_out import correct_when_left_out
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.methods.searches.forward.separation import greedy_path
@@ -27,9 +27,9 @@ def training(X, y, groups=None):
     return Training.of_classes(X, y, np.arange(len(y)) if groups is None else groups, y.max() + 1)
 
 
-def search(X, y, n_genes=None, groups=None, forced=()):
+def search(X, y, n_genes=None, groups=None, forced=(), folds=None):
     ranked = np.array([*forced, *(g for g in range(X.shape[1]) if g not in forced)])
-    problem = Problem(training(X, y, groups), ranked, len(forced), n_genes, None, 0)
+    problem = Problem(training(X, y, groups), ranked, len(forced), n_genes, None, 0, folds)
     return forward.search(problem, Forward())
 
 
@@ -79,7 +79,7 @@ def test_it_finds_planted_genes_and_stops_there():
     assert set(found.path[:4]) == {0, 1, 2, 3}
     assert 3 <= len(found.genes) <= 5
     assert list(found.genes) == list(found.path[: len(found.genes)])
-    assert len(found.path) == stepping.MOST_CHOSEN
+    assert len(found.path) == classes.MOST_CHOSEN
     assert found.correct > 108
 
 
@@ -187,3 +187,16 @@ def test_the_recommended_method_imports_nothing_slow():
         "sys.exit('sklearn' in sys.modules or 'scipy.stats' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("n_genes", [None, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_folds_genes_owe_nothing_to_its_own_labels(seed, n_genes):
+    X, y = table(seed, shift=1.5)
+    folds = np.arange(60) // 15
+    changed = np.where(folds == 2, np.random.default_rng(seed).integers(3, size=60), y)
+    first, second = (search(X, labels, n_genes, folds=folds) for labels in (y, changed))
+    assert [len(genes) for genes in first.inner] == [len(first.genes)] * 4
+    size = min(len(first.genes), len(second.genes))
+    assert list(first.inner[2][:size]) == list(second.inner[2][:size])
+    assert search(X, y, n_genes).inner is None

@@ -15,6 +15,7 @@ class Problem(NamedTuple):
     n_genes: int | None  # the most that the panel may hold: n_forced or more, and at most all
     make_fitness: Callable[[int], Fitness]  # from a seed
     seed: int
+    folds: Ints | None = None  # each row's inner fold, if the caller wants `Found.inner`
 
 
 class Found(NamedTuple):
@@ -23,3 +24,4 @@ class Found(NamedTuple):
     correct: int | None = None  # the search's own count of correct training samples, if it has one
     history: Floats | None = None  # the population's mean score in each generation
     path: Ints | None = None  # from a stepwise search: every gene that it took, in order
+    inner: list[Ints] | None = None  # for each of `Problem.folds`: as many genes, found without it

@@ -1,13 +1,10 @@
-"""How a path does on rows that were left out, and the size that follows from it."""
+"""How a path does on rows that were left out."""
 
 import numpy as np
 
-from genesel.core.balance import balanced_weights
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.searches.forward.separation import averaging
-
-CLOSE = 0.02  # of balanced accuracy, which a smaller panel may give up
 
 
 def credit_by_size(axes: Floats, y: Ints, weights: Floats) -> Floats:
@@ -18,23 +15,6 @@ def credit_by_size(axes: Floats, y: Ints, weights: Floats) -> Floats:
     odds = np.exp((distances.min(axis=1, keepdims=True) - distances) / 2)
     truth = np.unique(y[~held])[:, None] == y[held]
     return (odds * truth).sum(axis=1) / odds.sum(axis=1)
-
-
-def smallest_good(credit: Floats, data: Training, fewest: int) -> int:
-    """The smallest size that comes close to the best one, or `fewest` if all look like chance."""
-    shares = balanced_weights(data.y, data.groups)
-    shares /= shares.sum()
-    if fewest >= len(credit) or not _beats_chance(credit.mean(axis=0), data, shares):
-        return fewest
-    by_size = credit[fewest - 1 :] @ shares
-    return fewest + int((by_size >= by_size.max() - CLOSE).argmax())
-
-
-def _beats_chance(credit: Floats, data: Training, shares: Floats) -> bool:
-    """Whether the mean credit lies two standard errors above a guess."""
-    by_class = averaging(data.y, shares) @ credit
-    by_group = np.bincount(data.groups, shares * (credit - by_class[data.y]))
-    return by_class.mean() - 1 / data.n_classes > 2 * np.sqrt(by_group @ by_group)
 
 
 def correct_when_left_out(axes: Floats, data: Training) -> int:

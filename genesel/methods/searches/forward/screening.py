@@ -14,8 +14,8 @@ SHORTLIST = 300  # the best genes overall; the pairs of classes share as many ag
 BLOCK = 2**16  # values ranked at a time: few enough to stay in the processor's cache
 
 
-def screen(data: Training, views: list[Floats]) -> tuple[list[Ints], Ints]:
-    """A shortlist for each view (a weight for each row), and all genes, best first, in the first.
+def screen(data: Training, views: list[Floats]) -> tuple[list[Ints], list[Floats]]:
+    """For each view (a weight for each row): a shortlist, and every gene's merit alone.
 
     The views share one set of ranks, which owes nothing to the labels.
     """
@@ -28,7 +28,7 @@ def screen(data: Training, views: list[Floats]) -> tuple[list[Ints], Ints]:
         block = slice(start, start + width)
         means[:, block] = stacked @ normal_scores(data.X[:, block], unlabelled).T
     by_view = np.split(means, np.cumsum([len(average) for average in averages])[:-1])
-    alone = np.argsort(-by_view[0].var(axis=0), kind="stable")
+    alone = [view_means.var(axis=0) for view_means in by_view]
     return [_shortlist(view_means) for view_means in by_view], alone
 
 

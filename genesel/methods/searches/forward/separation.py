@@ -1,24 +1,17 @@
 """How far apart genes set each pair of classes, and the greedy path that widens every gap."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from genesel.core.balance import sample_shares
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.searches.forward.walker import Path
 
 VARIANCE_FLOOR = 0.05  # added to the variance within classes, of a total of 1
 SOFTNESS = 6.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
 DOUBT = 500  # the number of samples at which a weak correlation is half believed
 SCEPTICISM = 0.5  # per class: the squared z-score at which a class mean is half believed
 REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the samples
-
-
-class Path(NamedTuple):
-    genes: Ints
-    axes: Floats  # a row for each gene: what it adds to those before it, in standard deviations
-    evaluations: int
 
 
 def averaging(y: Ints, weights: Floats) -> Floats:
