@@ -1,0 +1,65 @@
+"""Predictions for samples that the model had not seen: what every figure is computed from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from genesel.core.outcome import Outcome
+from genesel.kernels.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A row for each prediction. A sample has a row for every time that it was held out."""
+
+    outcome: Outcome
+    # Classes: their probabilities. Survival: risk, risk group, survival at the horizon.
+    # Values: one column.
+    scores: Floats
+    predicted: np.ndarray  # after any threshold; a class of -1 is no answer, and counts as wrong
+    samples: Ints
+    groups: Ints
+    cohorts: Ints | None
+    splits: Ints
+    locked: bool  # one fixed model on an independent test set
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, rows: Any) -> HeldOut:
+        return HeldOut(
+            self.outcome[rows],
+            self.scores[rows],
+            self.predicted[rows],
+            self.samples[rows],
+            self.groups[rows],
+            None if self.cohorts is None else self.cohorts[rows],
+            self.splits[rows],
+            self.locked,
+        )
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each row's share of its sample."""
+        return 1 / np.bincount(self.samples)[self.samples]
+
+    @cached_property
+    def by_cohort(self) -> dict[int, tuple[Ints, HeldOut]]:
+        """Each cohort's rows and predictions. Empty unless there are several."""
+        if self.cohorts is None or np.ptp(self.cohorts) == 0:
+            return {}
+        rows = {int(c): np.flatnonzero(self.cohorts == c) for c in np.unique(self.cohorts)}
+        return {cohort: (own, self[own]) for cohort, own in rows.items()}
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the user asks of the predictions."""
+
+    positive: int | None = None  # the class that a test is to find, if there are two
+    prevalence: float | None = None  # its share where the test will be used, if not the study's
+    horizon: float | None = None  # the time at which survival is predicted
