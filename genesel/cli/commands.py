@@ -212,8 +212,9 @@ def datasets() -> None:
     click.echo(f"{'name':<15}{'samples':>8}{'genes':>8}{'classes':>9}  study")
     for name, entry in CATALOGUE.items():
         where = "" if entry.bundled else " (downloaded on first use)"
+        outcome = entry.classes or "survival"
         click.echo(
-            f"{name:<15}{entry.samples:>8}{entry.genes:>8}{entry.classes:>9}  {entry.study}{where}"
+            f"{name:<15}{entry.samples:>8}{entry.genes:>8}{outcome:>9}  {entry.study}{where}"
         )
 
 

@@ -1,12 +1,13 @@
 """The data sets that genesel knows by name."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from genesel.core.outcome import Classes
+from genesel.core.matrix import glimpse
+from genesel.core.outcome import Classes, Survival
 from genesel.core.resources import DATA
+from genesel.core.scales import is_linear
 from genesel.core.study import Study, by_position
 
 
@@ -14,10 +15,11 @@ from genesel.core.study import Study, by_position
 class Entry:
     samples: int
     genes: int
-    classes: int
+    classes: int | None  # None for survival
     study: str
     notes: tuple[str, ...] = ()  # caveats that belong beside any result
     bundled: bool = True  # or else downloaded on first use
+    cohorts: str | None = None  # the array that names them
 
 
 _ONE_T_CELL = "Only one test sample is ALL-T."
@@ -33,6 +35,8 @@ _STAND_IN = (
     "gcm stands in for the clinical set of Chen et al. 2014, which could not be obtained. Its genes"
     " were filtered beforehand on all samples (de Souto 2008)."
 )
+_OWN_SCALES = "Each cohort is on its source's scale: four are linear and seven are logs."
+_TREATMENTS = "The column 'cohort' is the treatment, CHOP or R-CHOP."
 
 CATALOGUE = {
     "leukemia": Entry(72, 5302, 3, "Golub 1999", (_ONE_T_CELL,)),
@@ -49,18 +53,29 @@ CATALOGUE = {
     "lung_cancer": Entry(203, 12600, 5, "Bhattacharjee 2001", (_INFERRED,)),
     "prostate_tumor": Entry(102, 5966, 2, "Singh 2002", (_PROSTATE,)),
     "gcm": Entry(190, 1353, 14, "Ramaswamy 2001", (_STAND_IN,)),
+    "tuberculosis": Entry(425, 8000, 2, "11 blood studies", (_OWN_SCALES,), cohorts="cohort"),
+    "lymphoma": Entry(414, 2131, None, "Lenz 2008", (_TREATMENTS,)),
 }
 
 
 def load_bundled(name: str) -> Study:
+    entry = CATALOGUE[name]
     with np.load(DATA / f"{name}.npz") as file:
         arrays = dict(file)
     values = np.ascontiguousarray(arrays.pop("values"), dtype=np.float64)
-    unnamed: dict[str, Any] = {
-        "samples": by_position("sample", values.shape[0]),
-        "genes": by_position("gene", values.shape[1]),
-    }
-    outcome = Classes.of(arrays.pop("classes"))
-    described = {"description": arrays.pop("descriptions")} if "descriptions" in arrays else {}
-    known = unnamed | arrays | {"outcome": outcome, "gene_table": described}
-    return Study(name, values, notes=CATALOGUE[name].notes, **known)
+    return Study(
+        name,
+        values,
+        genes=arrays.pop("genes", by_position("gene", values.shape[1])),
+        samples=arrays.pop("samples", by_position("sample", len(values))),
+        outcome=Classes.of(arrays.pop("classes"))
+        if entry.classes
+        else Survival(arrays.pop("time"), arrays.pop("event") == 1),
+        # Some are stored as whole numbers, but none holds counts.
+        scale="linear" if is_linear(glimpse(values, 200, 2000).ravel()) else "log",
+        gene_table={"description": arrays.pop("descriptions")} if "descriptions" in arrays else {},
+        cohorts=arrays.pop(entry.cohorts, None),
+        split=arrays.pop("split", None),
+        sample_table=arrays,
+        notes=entry.notes,
+    )

@@ -17,10 +17,19 @@ def test_a_bundled_set_is_what_the_catalogue_says(name):
     entry, data = CATALOGUE[name], load_dataset(name)
     assert data.X.shape == (entry.samples, entry.genes)
     assert (len(set(data.samples)), len(set(data.genes))) == data.X.shape
-    assert len(set(data.y)) == entry.classes
+    assert entry.classes == (None if data.classes is None else len(set(data.classes)))
     assert data.X.dtype == np.float64 and data.X.flags.c_contiguous
     assert np.isfinite(data.X).all()
     assert not data.counts
+
+
+def test_tuberculosis_has_cohorts_and_lymphoma_survival():
+    blood, lymphoma = load_dataset("tuberculosis"), load_dataset("lymphoma")
+    assert len(set(blood.cohorts)) == 11
+    assert set(blood.sample_table) == {"status", "platform"}
+    assert len(set(load_dataset("tuberculosis", "status").classes)) == 3
+    assert lymphoma.outcome.event.sum() == 165
+    assert set(lymphoma.sample_table["cohort"]) == {"CHOP", "R-CHOP"}
 
 
 def test_the_description_has_sizes_classes_and_caveats():
