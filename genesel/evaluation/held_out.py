@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from genesel.core.outcome import Outcome
+from genesel.core.outcome import Classes, Outcome
 from genesel.kernels.arrays import Floats, Ints
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,22 @@ class HeldOut:
             self.splits[rows],
             self.locked,
         )
+
+    @property
+    def codes(self) -> Ints:
+        """The true classes."""
+        assert isinstance(self.outcome, Classes)
+        return self.outcome.codes
+
+    def estimate(self, metric: Callable[[HeldOut], Result]) -> Result:
+        """The metric's result, computed only once."""
+        if metric not in self._results:
+            self._results[metric] = metric(self)
+        return self._results[metric]
+
+    @cached_property
+    def _results(self) -> dict[Callable, Any]:
+        return {}
 
     @cached_property
     def weights(self) -> Floats:

@@ -32,7 +32,7 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
         return UNKNOWN
     factor = 1 if held.locked else VARIANCE_FACTOR
     own = factor * _variance(estimate.influence, held.samples, held.outcome.levels)
-    between = _between_clusters(estimate.influence, held)
+    between = _between_clusters(estimate.influence, held, factor)
     plain = held.locked and not estimate.is_share and own > 1e-20
     if plain or np.isinf(most - least):
         reach = _Z * np.sqrt(max(own, between))
@@ -73,11 +73,11 @@ def _variance(influence: Floats, samples: Ints, levels: Ints) -> float:
     return float(by_sample**2 @ (sizes / np.maximum(sizes - 1, 1)))
 
 
-def _between_clusters(influence: Floats, held: HeldOut) -> float:
+def _between_clusters(influence: Floats, held: HeldOut, factor: float) -> float:
     """The variance that the spread of groups or of cohorts shows, widened as by Student's t."""
     n_samples, largest = np.count_nonzero(np.bincount(held.samples)), 0.0
     for clusters in (held.groups, held.cohorts):
         if clusters is not None and 1 < (n := np.count_nonzero(np.bincount(clusters))) < n_samples:
             variance = np.square(np.bincount(clusters, influence)).sum() * n / (n - 1)
-            largest = max(largest, variance * (stdtrit(n - 1, 1 - TAIL) / _Z) ** 2)
+            largest = max(largest, variance * max(factor, (stdtrit(n - 1, 1 - TAIL) / _Z) ** 2))
     return largest

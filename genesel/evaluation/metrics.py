@@ -58,7 +58,8 @@ def _rows(models: Mapping[str, HeldOut], question: Question, cohort: str) -> Ite
         for metric, figure in kind.figures(held, question).items():
             yield Row(model, cohort, metric, *_scaled(metric, figure))
         for metric, estimate in kind.COMPARED.items() if model != PANEL else ():
-            lead = _scaled(metric, difference(estimate(panel), estimate(held), panel))
+            pair = panel.estimate(estimate), held.estimate(estimate)
+            lead = _scaled(metric, difference(*pair, panel))
             if model == COVARIATES:
                 yield Row(PANEL, cohort, f"{metric}_gain", *lead)
             else:

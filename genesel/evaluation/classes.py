@@ -1,0 +1,130 @@
+"""How well classes are told apart."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from genesel.evaluation import probabilities
+from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_cohorts
+from genesel.evaluation.held_out import HeldOut, Question
+from genesel.evaluation.intervals import UNKNOWN, Interval, interval
+from genesel.evaluation.shares import effective_samples, share
+from genesel.kernels.arrays import Floats
+
+# An AUC near 1 has hardly any variance, but is known no better than a share of so many trials.
+_AUC_TRIALS_PER_SAMPLE = 1.5
+
+
+class Roc(NamedTuple):
+    false_positive_rate: Floats
+    true_positive_rate: Floats
+
+
+@within_cohorts
+def accuracy(held: HeldOut) -> Estimate:
+    return share(held, held.predicted == held.codes, held.weights)
+
+
+@within_cohorts
+def recall(held: HeldOut, label: int) -> Estimate:
+    return share(held, held.predicted == label, held.weights * (held.codes == label))
+
+
+def balanced_accuracy(held: HeldOut) -> Estimate:
+    """The mean recall. Each is first averaged over the cohorts that have the class."""
+    return mean_of(recall(held, label) for label in _present(held))
+
+
+def auc(held: HeldOut) -> Estimate:
+    """The mean of each class against the rest."""
+    present = _present(held)
+    mirrored = held.scores.shape[1] == 2
+    return mean_of(class_auc(held, label) for label in present[-1 if mirrored else 0 :])
+
+
+@within_cohorts
+def class_auc(held: HeldOut, label: int) -> Estimate:
+    """With DeLong's influence: each row's share of the other side that it is ordered well with."""
+    case = held.codes == label
+    if case.all() or not case.any():
+        return unknown(held)
+    step = np.unique(held.scores[:, label], return_inverse=True)[1]
+    cases, others = (held.weights * side / (held.weights @ side) for side in (case, ~case))
+    cases_at, others_at = np.bincount(step, cases), np.bincount(step, others)
+    below, above = others_at.cumsum() - others_at / 2, 1 - cases_at.cumsum() + cases_at / 2
+    ordered = np.where(case, below[step], above[step])
+    value = min(float(cases @ ordered), 1)
+    trials = _AUC_TRIALS_PER_SAMPLE * effective_samples(held, cases + others)
+    return Estimate(value, (cases + others) * (ordered - value), trials=trials)
+
+
+COMPARED = {"auc": auc, "balanced_accuracy": balanced_accuracy, "accuracy": accuracy}
+
+
+def figures(held: HeldOut, question: Question) -> dict[str, Interval]:
+    found = {name: interval(held.estimate(m), held) for name, m in reversed(COMPARED.items())}
+    if (positive := question.positive) is not None:
+        found["sensitivity"] = interval(recall(held, positive), held)
+        found["specificity"] = interval(recall(held, 1 - positive), held)
+        found["ppv"], found["npv"] = _predictive_values(
+            held, question, found["sensitivity"], found["specificity"]
+        )
+    return found | probabilities.figures(held, question)
+
+
+def confusion(held: HeldOut) -> Floats:
+    """Samples of each true class (rows) by predicted class, as the mean over the repeats.
+
+    A last column counts those that got no answer.
+    """
+    n_classes = held.scores.shape[1]
+    counts = np.zeros((n_classes, n_classes + 1))
+    np.add.at(counts, (held.codes, held.predicted), held.weights)
+    return counts
+
+
+def roc(held: HeldOut, label: int) -> Roc:
+    """One class against the rest. With either side missing there are no points."""
+    case = held.codes == label
+    if case.all() or not case.any():
+        return Roc(np.empty(0), np.empty(0))
+    step = np.unique(-held.scores[:, label], return_inverse=True)[1]
+    passed = (np.bincount(step, held.weights * side).cumsum() for side in (~case, case))
+    return Roc(*(np.append(0, counts / counts[-1]) for counts in passed))
+
+
+def _present(held: HeldOut) -> list[int]:
+    return np.flatnonzero(np.bincount(held.codes)).tolist()
+
+
+def _predictive_values(
+    held: HeldOut, question: Question, sensitivity: Interval, specificity: Interval
+) -> tuple[Interval, Interval]:
+    assert question.positive is not None
+    if question.prevalence is None and not held.by_cohort:
+        ppv, npv = (
+            interval(share(held, held.codes == k, held.weights * (held.predicted == k)), held)
+            for k in (question.positive, 1 - question.positive)
+        )
+        return ppv, npv
+    prevalence = probabilities.prevalence(held, question)
+    return (
+        _by_bayes(sensitivity, specificity, prevalence),
+        _by_bayes(specificity, sensitivity, 1 - prevalence),
+    )
+
+
+def _by_bayes(own: Interval, other: Interval, prevalence: float) -> Interval:
+    """How often a call is right, from the recall of its class and of the other.
+
+    The limits join those of the two recalls on the scale of logs (Zou and Donner's MOVER).
+    """
+    if np.isnan(own.estimate + other.estimate) or (own.estimate, other.estimate) == (0, 1):
+        return UNKNOWN
+    with np.errstate(divide="ignore", invalid="ignore"):
+        true, false = np.log(own), np.log1p(-np.array(other))
+        ratio, corners = true[0] - false[0], true[1:] - false[1:]
+        joined = ratio + np.array([-1, 1]) * np.hypot(true[1:] - true[0], false[1:] - false[0])
+    limits = np.where(np.isfinite(joined), joined, corners)
+    return Interval(*expit(logit(prevalence) + np.append(ratio, limits)).tolist())
