@@ -129,3 +129,9 @@ def test_split_measures_equal_rankgene(reference):
         for method in NAIVE:
             ours = gene_scores(X.astype(np.float32), known[name]["y"], method)
             np.testing.assert_allclose(ours, expected[method], rtol=1e-5, atol=2e-6)
+
+
+@pytest.mark.parametrize("y", [np.arange(30) % 3 / 2, np.arange(30) + 40, [0, 1, np.nan] * 10])
+def test_measurements_are_not_taken_for_classes(y):
+    with pytest.raises(InputError, match="continuous"):
+        gene_scores(np.eye(30), y, "f_test")

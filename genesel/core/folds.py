@@ -12,32 +12,42 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
     Groups are dealt, large ones first, to the fold that has the least of their classes. The
     result does not depend on how classes or groups are numbered.
     """
-    group_of_row = by_first_row(groups)
-    class_of_row = by_first_row(y)
-    counts = np.zeros((group_of_row.max() + 1, class_of_row.max() + 1), np.int64)
-    np.add.at(counts, (group_of_row, class_of_row), 1)
-    shuffled = np.random.default_rng(seed).permutation(len(counts))
-    order = np.lexsort((shuffled, counts.argmax(axis=1), -counts.sum(axis=1)))
-    return _deal(counts, order, min(n_folds, len(counts)))[group_of_row]
+    group_of_row, class_of_row = by_first_row(groups), by_first_row(y)
+    sizes, n_classes = np.bincount(group_of_row), class_of_row.max() + 1
+    cells, counts = np.unique(group_of_row * n_classes + class_of_row, return_counts=True)
+    group_of_cell, class_of_cell = np.divmod(cells, n_classes)
+    starts = np.searchsorted(group_of_cell, np.arange(len(sizes) + 1))
+    main_class = class_of_cell[np.lexsort((-counts, group_of_cell))[starts[:-1]]]
+
+    rng = np.random.default_rng(seed)
+    shuffled, priority = rng.permutation(len(sizes)), sizes.astype(float)
+    # Shuffling only reorders groups of one size and class. Where few are, sizes must give way.
+    if sizes.max() > 2 and 2 * len(np.unique(sizes * n_classes + main_class)) > len(sizes):
+        priority *= rng.random(len(sizes))
+    order = np.lexsort((shuffled, main_class, -priority))
+    held = np.zeros((min(n_folds, len(sizes)), n_classes), np.int64)
+    return _deal(held, starts, class_of_cell, counts, order)[group_of_row]
 
 
 @kernel
-def _deal(counts: Ints, order: Ints, n_folds: int) -> Ints:
-    """Each group's fold. Among folds with equally much of its classes, the smallest takes it."""
-    held, sizes = np.zeros((n_folds, counts.shape[1]), np.int64), np.zeros(n_folds, np.int64)
-    fold_of_group = np.empty(len(counts), np.int64)
+def _deal(held: Ints, starts: Ints, classes: Ints, counts: Ints, order: Ints) -> Ints:
+    """Each group's fold. Among folds with equally much of its classes, the smallest takes it.
+
+    A group's classes and their counts begin at its place in `starts`. `held` is folds by classes.
+    """
+    sizes, fold_of_group = np.zeros(len(held), np.int64), np.empty(len(order), np.int64)
     for group in order:
         best, least = 0, 0
-        for fold in range(n_folds):
+        for fold in range(len(held)):
             overlap = 0
-            for c in range(counts.shape[1]):
-                overlap += held[fold, c] * counts[group, c]
+            for cell in range(starts[group], starts[group + 1]):
+                overlap += held[fold, classes[cell]] * counts[cell]
             if fold == 0 or overlap < least or (overlap == least and sizes[fold] < sizes[best]):
                 best, least = fold, overlap
         fold_of_group[group] = best
-        for c in range(counts.shape[1]):
-            held[best, c] += counts[group, c]
-            sizes[best] += counts[group, c]
+        for cell in range(starts[group], starts[group + 1]):
+            held[best, classes[cell]] += counts[cell]
+            sizes[best] += counts[cell]
     return fold_of_group
 
 

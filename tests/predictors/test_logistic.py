@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
 
 from genesel.core.training import Training
-from genesel.methods.predictors import logistic
+from genesel.methods.predictors import lbfgs, logistic
 from genesel.methods.predictors import softmax as solver
 from genesel.settings.classifiers import Logistic
 
@@ -46,9 +46,7 @@ def naive_score(value, knots, heights):
 
 
 @pytest.mark.parametrize(("n", "n_genes"), [(90, 8), (90, 201), (21, 400)])
-@pytest.mark.parametrize("work_per_call", [1, 10**9])
-def test_the_solver_equals_scikit_learn(n, n_genes, work_per_call, monkeypatch):
-    monkeypatch.setattr(solver, "WORK_PER_CALL", work_per_call)
+def test_the_solver_equals_scikit_learn(n, n_genes, monkeypatch):
     X, y = table(0, n, n_genes)
     weights = np.random.default_rng(0).uniform(0.5, 1.5, n)
     design = np.ascontiguousarray(np.vstack([X.T, np.ones(n)]))
@@ -179,3 +177,34 @@ def test_constant_genes_leave_the_classes_equally_likely(y, width):
     y = np.array(y)
     probabilities = fit(np.full((len(y), width), 0.1), y).scores(np.ones((1, width)))
     np.testing.assert_allclose(probabilities[0, y], 1 / len(set(y)))
+
+
+def test_the_solver_says_when_it_has_not_converged(monkeypatch, caplog):
+    fit(*table(0))
+    assert not caplog.text
+    monkeypatch.setattr(lbfgs, "MOST_STEPS", 1)
+    fit(*table(0))
+    assert "not converged" in caplog.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_covariates_alone_give_plain_logistic_regression(seed):
+    covariates, y = table(seed, 300, 3, shift=1)
+    data = replace(Training.of_classes(np.empty((300, 0)), y), covariates=covariates)
+    expected = LogisticRegression(C=1e6).fit(covariates, y).predict_proba(3 * covariates)
+    scores = logistic.fit(data, Logistic(), 0).scores(3 * covariates)
+    np.testing.assert_allclose(scores, expected, atol=0.03)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_genes_and_covariates_add_up(seed):
+    (X, y), (fresh, truth) = table(seed, 200, 2, 2, 1.5), table(9, 3000, 2, 2, 1.5)
+    data = replace(Training.of_classes(X[:, :1], y), covariates=X[:, 1:])
+    predicted = logistic.fit(data, Logistic(), 0).scores(fresh).argmax(axis=1)
+    assert np.mean(predicted == truth) > np.mean(fresh.argmax(axis=1) == truth) - 0.03
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rows_of_large_loose_groups_count(seed):
+    (X, y), (fresh, _) = table(seed, 300, 4, 2), table(9, 300, 4, 2)
+    assert fit(X, y, np.arange(300) // 100).scores(fresh).max(axis=1).mean() > 0.85

@@ -5,7 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from genesel.core.balance import balanced_weights
+from genesel.core.balance import balanced_weights, likeness_in_groups
+from genesel.core.probabilities import softmax
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline, kernel
@@ -18,6 +19,7 @@ STEPS = 8  # between a gene's knots
 KNOT_SHARES = np.array([NormalDist().cdf(score) for score in np.linspace(-2.4, 2.4, STEPS + 1)])
 EASE = 2.0  # a step rises by e / (EASE - e), if the classes explain a share e of its variance
 VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
+COVARIATE_UNIT = 8.0  # stretching a covariate divides its ridge by the square of this
 BLOCK = 2**16  # values transformed at a time: few enough to stay in the processor's cache
 
 
@@ -25,36 +27,38 @@ BLOCK = 2**16  # values transformed at a time: few enough to stay in the process
 class LogisticModel:
     knots: Floats  # genes by knots: quantiles of the training values
     heights: Floats  # genes by knots: the scores that these map to
-    coefficients: Floats  # genes by classes
+    coefficients: Floats  # genes and then covariates, by classes
     intercepts: Floats
     present: Ints  # 1 for each class that the training rows had
 
     def scores(self, X: Floats) -> Floats:
-        scores = np.empty(X.T.shape)
-        _climb(scores, np.array(X.T, order="C"), *_ramps(self.knots), self.heights)
+        scores = np.array(X.T, order="C")
+        genes = scores[: len(self.knots)]
+        _climb(genes, genes.copy(), *_ramps(self.knots), self.heights)
         logits = _logits(scores, self.coefficients) + self.intercepts
         logits[:, self.present == 0] = -np.inf
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits)
 
 
 def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:
     present = np.bincount(data.y, minlength=data.n_classes) > 0
     y = (present.cumsum() - 1)[data.y]
-    weights = balanced_weights(y, data.groups)
+    weights = balanced_weights(y, data.groups, likeness_in_groups(data.X, y, data.groups))
     shares = weights / weights.sum()
 
     n_samples, n_genes = data.X.shape
     knots, heights = np.empty((2, n_genes, STEPS + 1))
-    design = np.empty((n_genes + 1, n_samples))
-    scores, design[-1] = design[:-1], 1
+    covariates = np.empty((n_samples, 0)) if data.covariates is None else data.covariates
+    design = np.ones((n_genes + covariates.shape[1] + 1, n_samples))
+    scores, design[n_genes:-1] = design[:n_genes], COVARIATE_UNIT * covariates.T
     width = max(8, BLOCK // n_samples)
     for start in range(0, n_genes, width):
         block = slice(start, start + width)
         knots[block], heights[block] = _reshape(data.X[:, block], y, shares, scores[block])
 
-    fitted = np.zeros((n_genes + 1, data.n_classes))
+    fitted = np.zeros((len(design), data.n_classes))
     fitted[:, present] = ridge_softmax(design, y, weights)
+    fitted[n_genes:-1] *= COVARIATE_UNIT
     return LogisticModel(knots, heights, fitted[:-1], fitted[-1], present.astype(np.int64))
 
 

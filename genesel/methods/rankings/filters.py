@@ -20,6 +20,7 @@ SPLIT_MEASURES = (
 _GAIN, _TWOING, _GINI, _SUM_MINORITY, _MAX_MINORITY, _VARIANCES = range(6)
 _LOW_IS_BEST = {"gini", "sum_minority", "max_minority", "sum_of_variances", "svm_1d"}
 TWO_CLASSES_ONLY = {"t_statistic", "svm_1d"}
+_MOST_SPARSE_CLASSES = 10  # more than this, mostly of one sample each, are measurements
 _BLOCK_VALUES = 1 << 16  # genes are scored in blocks that stay in the processor's cache
 
 
@@ -50,12 +51,20 @@ def _checked(X: ArrayLike, y: ArrayLike, method: str) -> tuple[Floats, Ints]:
         hint = did_you_mean(method, _SCORERS) or f" Choose from {', '.join(_SCORERS)}."
         raise InputError(f"'{method}' is not a ranking method.{hint}")
     try:
-        X, codes = np.asarray(X, np.float64), np.unique(np.asarray(y), return_inverse=True)[1]
+        X = np.asarray(X, np.float64)
+        labels, codes = np.unique(np.asarray(y), return_inverse=True)
     except (TypeError, ValueError) as error:
         raise InputError(f"X must hold numbers, and y a label for every row: {error}") from None
     if X.ndim != 2 or codes.shape != X.shape[:1]:
         raise InputError(
             f"X needs a row per label, but the shapes are {X.shape} and {codes.shape}."
+        )
+    if any(isinstance(label, float) and not label.is_integer() for label in labels.tolist()):
+        raise InputError(f"{method} needs classes, but y is continuous or has missing values.")
+    if len(labels) > max(_MOST_SPARSE_CLASSES, len(codes) / 2):
+        raise InputError(
+            f"{method} needs classes, but y looks continuous: it has {len(labels):,} different"
+            f" values in {len(codes):,} samples."
         )
     _check_classes(codes, method)
     if not np.isfinite(X).all():
