@@ -41,6 +41,8 @@ def load_dataset(
     groups, split, cohort: a column of the table or of the label file.
     ignore: columns or rows that are neither genes nor samples.
     samples_in, sheet: for a file that leaves them open.
+    layer: the matrix of an AnnData or MATLAB file; else the one with raw counts is taken.
+    gene_names: a file with a symbol for each identifier, or a GEO platform table.
     green: the green intensities of two-colour arrays, whose red ones are in `source`.
     counts, ct: whether the values are raw counts or qPCR cycles, whatever they look like.
     need_labels: if false, any number of classes will do, and unlabelled samples have the class "".
@@ -50,13 +52,15 @@ def load_dataset(
         raise InputError(f"samples_in is 'rows' or 'columns', not '{samples_in}'.")
     groups, cohort = (None if name == "none" else name for name in (groups, cohort))
     known = source if isinstance(source, Study) else _from_catalogue(str(source))
-    if known and not (labels or groups or split or cohort or ignore or green):
+    if known and not (labels or groups or split or cohort or ignore or green or gene_names):
         return _scaled(known, counts, ct)
 
     from genesel.readers.assembly import assemble, no_such  # the readers are slow to import
+    from genesel.readers.gene_names import named
 
-    if not known and not Path(source).is_file():
-        raise no_such(Path(source), "file or data set", list(CATALOGUE))
+    source = known or (Path(source) if isinstance(source, str | Path) else source)
+    if isinstance(source, Path) and not source.exists():
+        raise no_such(source, "file or data set", list(CATALOGUE))
     request = Request(
         groups=groups,
         split=split,
@@ -64,10 +68,12 @@ def load_dataset(
         ignore=[ignore] if isinstance(ignore, str) else list(ignore),
         samples_in=samples_in,
         sheet=sheet,
+        layer=layer,
         need_labels=need_labels,
         expected_genes=frozenset(map(str, expected_genes)),
     )
-    return _scaled(assemble(known or Path(source), labels, request, green), counts, ct)
+    study = assemble(source, labels, request, green)
+    return _scaled(named(study, gene_names, request.expected_genes), counts, ct)
 
 
 def _from_catalogue(name: str) -> Study | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.study import Study
@@ -11,6 +12,7 @@ from genesel.readers.files import suffix
 from genesel.readers.formats import read_table
 from genesel.readers.label_files import LabelFile, read_label_file
 from genesel.readers.labels import attach_labels, check_classes
+from genesel.readers.matrices.objects import is_sparse_or_anndata, memory_table
 from genesel.readers.table import Request, Table
 from genesel.readers.two_colour import log_ratios
 
@@ -28,7 +30,7 @@ def assemble(
         listed_samples=file.names if file else frozenset(),
         label_count=len(file.columns[0]) if file and len(file.columns) == 1 else None,
     )
-    table = _read(source, request) if isinstance(source, Path) else _as_table(source)
+    table = _read(source, request) if isinstance(source, Path) else _as_table(source, request)
     if green is not None:
         alike = replace(request, labels=None, expected_genes=frozenset(table.data.genes.tolist()))
         table = replace(table, data=log_ratios(table.data, _read(Path(green), alike).data))
@@ -39,14 +41,17 @@ def assemble(
     return data
 
 
-def _as_table(data: Study) -> Table:
+def _as_table(data: Any, request: Request) -> Table:
+    if is_sparse_or_anndata(data):
+        table = memory_table(data, request)
+        return replace(table, data=with_unique_names(table.data))
     known = {"class": data.classes, "split": data.split, **data.sample_table}
     texts = {key: names.tolist() for key, names in known.items() if names is not None}
     return Table(data, texts, own_labels="class")
 
 
 def _read(path: Path, request: Request) -> Table:
-    if not path.is_file():
+    if not path.exists():
         raise no_such(path, "file")
     table = read_table(path, request)
     return replace(table, data=with_unique_names(table.data))
@@ -57,7 +62,7 @@ def _find_labels(
 ) -> tuple[LabelFile | None, str | None]:
     """The label file, if there is one, and the column that is named."""
     if labels is None:
-        if isinstance(source, Study):
+        if not isinstance(source, Path):
             return None, None
         beside = source.parent / (Path(source.name.removesuffix(".gz")).stem + ".cls")
         found = suffix(source) == ".gct" and beside.is_file()

@@ -10,6 +10,7 @@ from genesel.core.errors import InputError, did_you_mean
 from genesel.core.study import Study, made_unique
 from genesel.core.wording import amount, listing
 from genesel.readers.table import Request, Table
+from genesel.readers.views import part
 
 Mask = NDArray[np.bool_]
 
@@ -18,7 +19,7 @@ def with_genes(data: Study, kept: Mask) -> Study:
     if kept.all():
         return data
     described = {key: texts[kept] for key, texts in data.gene_table.items()}
-    values = np.compress(kept, data.values, axis=1)
+    values = part(data.values, np.ones(len(data.samples), bool), kept)
     return replace(data, values=values, genes=data.genes[kept], gene_table=described)
 
 
@@ -46,7 +47,8 @@ def _repeated(names: list[str]) -> list[str]:
 
 
 def usable_part(data: Study, table: Table, request: Request) -> Study:
-    missing = np.isnan(data.values)
+    held = isinstance(data.values, np.ndarray)  # any other matrix has no gaps
+    missing = np.isnan(data.values) if held else np.zeros((len(data.samples), 1), bool)
     no_sample, no_gene = np.zeros(len(data.samples), bool), np.zeros(len(data.genes), bool)
     predicting = bool(request.expected_genes)
     unlabelled = np.asarray(data.classes == "") if request.need_labels else no_sample
@@ -54,7 +56,7 @@ def usable_part(data: Study, table: Table, request: Request) -> Study:
     samples = ~(unlabelled | empty)
     unmeasured = missing[samples].all(axis=0) if samples.any() and not predicting else no_gene
     ignored = _ignored(data, table, request)
-    coded = no_gene if predicting else _class_codes(data, samples)
+    coded = no_gene if predicting or not held else _class_codes(data, samples)
     notes = [
         f"Left out {amount(int(mask.sum()), noun)} {why}: {listing(names[mask].tolist())}."
         for mask, names, noun, why in [
@@ -69,7 +71,9 @@ def usable_part(data: Study, table: Table, request: Request) -> Study:
     genes = ~(unmeasured | ignored | coded)
     if not genes.any() or empty.all():
         raise InputError(" ".join([f"{data.name}: no gene with numbers was found.", *data.notes]))
-    data = with_genes(data if samples.all() else data.rows(np.flatnonzero(samples)), genes)
+    if not samples.all():
+        data = data.described_by(np.flatnonzero(samples), part(data.values, samples, ~no_gene))
+    data = with_genes(data, genes)
     if missing.any() and (count := np.count_nonzero(np.isnan(data.values))):
         notes.append(f"{amount(int(count), 'value')} missing.")
     return data.noted(*notes)

@@ -5,25 +5,25 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.study import Study, by_position
 from genesel.core.wording import amount, listing
-from genesel.readers.delimited import grid_of_rows, grid_of_text, spell
-from genesel.readers.files import check_size, read_text, reading, suffix
+from genesel.readers.delimited import grid_of_rows, grid_of_text
+from genesel.readers.files import read_text, reading, suffix
 from genesel.readers.grid import Grid
 from genesel.readers.layout import tabulate
-from genesel.readers.table import Request, SampleData, Table
+from genesel.readers.matrices.npz import read_npz
+from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
+from genesel.readers.table import Request, Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _GEO_BEGIN, _GEO_END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
 def read_table(path: Path, request: Request) -> Table:
-    kind = suffix(path)
+    kind = ".mtx" if path.is_dir() else suffix(path)
+    if request.layer is not None and kind not in (".h5ad", ".mat"):
+        raise InputError(f"{path}: not an .h5ad file, so it has no layer '{request.layer}'.")
     if kind in WORKBOOKS:
         return tabulate(read_sheet(path, request.sheet), request)
     if request.sheet is not None:
@@ -145,92 +145,25 @@ def _quoted(text: str) -> str:
 
 
 def _mat(path: Path, request: Request) -> Table:
-    from scipy.io import loadmat
+    from genesel.readers.matrices.matlab import read_mat
 
-    with reading(path, "a MATLAB file (up to version 7)"):
-        variables = {k: v for k, v in loadmat(path).items() if not k.startswith("__")}
-    matrices = [v for v in variables.values() if min(v.shape) > 1 and v.dtype.kind in "fiu"]
-    vectors = [v.ravel() for v in variables.values() if v.ndim == 2 and min(v.shape) == 1 < v.size]
-    if len(matrices) != 1 or matrices[0].ndim != 2 or len(vectors) > 1:
-        raise InputError(
-            f"{path}: expected one matrix, with the classes in its first column or in one vector,"
-            f" but found {listing(variables)}."
-        )
-    values = _dense(path, matrices[0])
-    if request.samples_in == "columns" or (
-        vectors and not request.samples_in and len(vectors[0]) != len(values)
-    ):
-        values = values.T
-    if vectors:
-        classes = [spell(np.asarray(label).item()) for label in vectors[0]]
-        if len(classes) != len(values):
-            raise InputError(f"{path}: {len(classes):,} classes do not fit the matrix's size.")
-    elif np.all(values[:, 0] == values[:, 0].round()) and len(set(values[:, 0])) < len(values):
-        classes, values = list(map(spell, values[:, 0].tolist())), values[:, 1:]
-    else:
-        return array_table(path.name, {"values": values})
-    return array_table(path.name, {"values": values, "classes": np.array(classes)})
+    return read_mat(path, request)
 
 
-def _npz(path: Path, _: Request) -> Table:
-    with reading(path, "a NumPy archive of values and classes"), np.load(path) as file:
-        arrays = dict(file)
-        samples, genes = arrays["values"].shape
-        for key, array in arrays.items():
-            size = genes if key in ("genes", "descriptions") else samples
-            if key in _ARRAYS and array.shape != (size,):
-                raise InputError(f"{path}: '{key}' has shape {array.shape}, not ({size},).")
-        return array_table(path.name, arrays | {"values": _dense(path, arrays["values"])})
+def _hdf5(path: Path, request: Request) -> Table:
+    import h5py
 
+    from genesel.readers.matrices.h5ad import read_h5ad
 
-def _h5ad(path: Path, _: Request) -> Table:
-    try:
-        import anndata
-    except ImportError as error:
-        raise InputError(f"{path}: to read it, install genesel with the extra [h5ad].") from error
-
-    with reading(path, "AnnData"):
-        file = anndata.read_h5ad(path)
-    if file.X is None:
-        raise InputError(f"{path}: it has no matrix X.")
-    arrays = {"values": _dense(path, file.X), "genes": file.var_names, "samples": file.obs_names}
-    for column in file.var.columns.intersection(["description", "gene_symbols", "symbol"])[:1]:
-        arrays["descriptions"] = file.var[column]
-    known = file.obs.astype(object).where(file.obs.notna(), None)
-    sample_data = {str(key): list(map(spell, known[key])) for key in known}
-    return replace(array_table(path.name, arrays), sample_data=sample_data)
-
-
-def _dense(path: Path, matrix: Any) -> Any:
-    check_size(path, *matrix.shape)
-    return np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=np.float64)
-
-
-_ARRAYS = ("genes", "samples", "descriptions", "classes", "split", "groups")
-
-
-def array_table(name: str, arrays: dict[str, Any]) -> Table:
-    """From `values`, with samples in rows, and any of the other arrays of a Study."""
-    values = np.ascontiguousarray(arrays["values"], dtype=np.float64)
-    texts = {key: np.array(arrays[key], dtype=str) for key in _ARRAYS if key in arrays}
-    genes = texts["genes"] if "genes" in texts else by_position("gene", values.shape[1])
-    samples = texts["samples"] if "samples" in texts else by_position("sample", len(values))
-    if np.isinf(values).any():
-        sample, gene = np.argwhere(np.isinf(values))[0]
-        raise InputError(f"{name}: sample '{samples[sample]}', gene '{genes[gene]}' is infinite.")
-    known: SampleData = {k: texts[k].tolist() for k in ("classes", "split", "groups") if k in texts}
-    described = {"description": texts["descriptions"]} if "descriptions" in texts else {}
-    return Table(
-        Study(name, values, genes, samples, gene_table=described),
-        known,
-        own_labels="classes" if "classes" in known else None,
-        has_sample_names="samples" in texts,
-    )
+    with reading(path, "AnnData or 10x's HDF5"), h5py.File(path) as file:
+        return (read_h5ad if "obs" in file else read_10x_h5)(path, file, request)
 
 
 _READERS: dict[str, Callable[[Path, Request], Table]] = {
     ".arff": _arff,
     ".mat": _mat,
-    ".npz": _npz,
-    ".h5ad": _h5ad,
+    ".npz": read_npz,
+    ".h5ad": _hdf5,
+    ".h5": _hdf5,
+    ".mtx": read_10x_folder,
 }

@@ -34,14 +34,21 @@ def match_genes(
 
     The symbols are those of `Study.gene_table`, for names that do not tell their gene.
     """
+    places = match_spellings(wanted, available)
+    if (places < 0).any():
+        ours, theirs = _listed(wanted), _listed(available)
+        _pair(places, _identities(ours, wanted_symbols), _identities(theirs, available_symbols))
+    return places
+
+
+def match_spellings(wanted: Texts, available: Texts) -> Ints:
+    """The same, by names alone: as they are, without Ensembl's versions, or as R spells them."""
     ours, theirs = _listed(wanted), _listed(available)
     place_of = {name: place for place, name in enumerate(theirs)}
     places = np.array([place_of.get(name, -1) for name in ours], np.int64)
     for spelling in (_without_version, _as_in_r):
         if (places < 0).any():
             _pair(places, list(map(spelling, ours)), list(map(spelling, theirs)))
-    if (places < 0).any():
-        _pair(places, _identities(ours, wanted_symbols), _identities(theirs, available_symbols))
     return places
 
 

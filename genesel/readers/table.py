@@ -19,6 +19,7 @@ class Request:
     ignore: Sequence[str] = ()
     samples_in: Orientation | None = None
     sheet: str | None = None
+    layer: str | None = None
     need_labels: bool = False
     expected_genes: frozenset[str] = frozenset()
     listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by

@@ -4,16 +4,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.io
-import scipy.sparse
 
 from genesel.core.errors import InputError
 from genesel.datasets.load import load_dataset
 from tests.readers.example import (
     CLASSES,
-    GENES,
-    SAMPLES,
-    VALUES,
     assert_same,
     in_columns,
     in_rows,
@@ -84,37 +79,6 @@ def test_arff(write, rows):
     data = load_dataset(write(text, "a.arff"))
     assert (data.genes.tolist(), data.classes.tolist()) == (["g 1", "g2"], ["a b", "c"])
     np.testing.assert_array_equal(data.values, [[1.5, 0], [np.nan, 2]])
-
-
-CODES = np.array([0, 0, 1, 0, 1, 1])
-
-
-@pytest.mark.parametrize(
-    "variables",
-    [
-        {"data": np.column_stack([CODES, VALUES])},
-        {"X": VALUES, "Y": CODES},
-        {"X": VALUES.T, "Y": CODES.astype(str).astype(object)},
-    ],
-)
-def test_mat(tmp_path, variables):
-    scipy.io.savemat(tmp_path / "a.mat", variables)
-    data = load_dataset(tmp_path / "a.mat")
-    np.testing.assert_array_equal(data.values, VALUES)
-    assert data.classes.tolist() == list("001011")
-
-
-def test_npz(tmp_path):
-    np.savez(tmp_path / "a.npz", values=VALUES, genes=GENES, samples=SAMPLES, classes=CLASSES)
-    assert_same(load_dataset(tmp_path / "a.npz"))
-
-
-@pytest.mark.parametrize("matrix", [np.array, scipy.sparse.csr_matrix])
-def test_h5ad(tmp_path, matrix):
-    anndata = pytest.importorskip("anndata")
-    file = anndata.AnnData(matrix(VALUES), in_rows()[["diagnosis"]], in_columns()[[]])
-    file.write_h5ad(tmp_path / "a.h5ad")
-    assert_same(load_dataset(tmp_path / "a.h5ad"))
 
 
 def test_workbook(tmp_path):

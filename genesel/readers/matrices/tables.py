@@ -1,0 +1,111 @@
+"""From a matrix, and columns on its samples and its genes, to a Table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from genesel.core.errors import InputError
+from genesel.core.study import Study, by_position
+from genesel.core.wording import amount, listing
+from genesel.kernels.arrays import Ints, Names
+from genesel.readers.delimited import spell
+from genesel.readers.matrices.stored import Stored
+from genesel.readers.table import Request, Table
+from genesel.readers.views import part
+
+_MOST_LEVELS = 10_000  # of a column on the cells that nobody has asked for
+_SYMBOLS = ("feature_name", "gene_symbols", "gene_symbol", "symbol", "gene_name", "gene_names")
+_EXPRESSION = "Gene Expression"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Any typed column, as its distinct values and a place among them for each row."""
+
+    levels: np.ndarray
+    codes: Ints  # -1 if missing
+
+    @classmethod
+    def of(cls, values: Any) -> "Column":
+        values = np.asarray(values)
+        if values.dtype.kind in "fiub":
+            return cls(*np.unique(values, return_inverse=True))
+        places: dict[Any, int] = {}
+        codes = [places.setdefault(value, len(places)) for value in values.tolist()]
+        return cls(np.fromiter(places, object, len(places)), np.array(codes, np.int64))
+
+    def texts(self) -> list[str]:
+        return np.array([*spelt(self.levels), ""], object)[self.codes].tolist()
+
+
+def spelt(values: Any) -> list[str]:
+    """Numbers as a spreadsheet shows them, and NaN as empty."""
+    values = np.asarray(values)
+    if values.dtype == np.float32:  # as typed, and not with a double's digits
+        values = values.astype(str).astype(float)
+    return [
+        value.decode() if isinstance(value, bytes) else spell(value) if value == value else ""
+        for value in values.tolist()
+    ]
+
+
+def table_of(
+    stored: Stored,
+    request: Request,
+    genes: Any = None,
+    samples: Any = None,
+    gene_columns: Mapping[str, Column] = {},
+    sample_columns: Mapping[str, Column] = {},
+) -> Table:
+    source, (n_samples, n_genes) = stored.source, stored.shape
+    study = Study(
+        source.name,
+        stored.matrix(),
+        _names(stored, "gene", genes, n_genes),
+        _names(stored, "sample", samples, n_samples),
+    )
+    if isinstance(study.values, np.ndarray) and np.isinf(study.values).any():
+        sample, gene = np.argwhere(np.isinf(study.values))[0]
+        place = f"sample '{study.samples[sample]}', gene '{study.genes[gene]}'"
+        raise InputError(f"{source}: {place} is infinite.")
+    for name, column in sample_columns.items():
+        if len(column.codes) != n_samples:
+            count = amount(n_samples, "sample")
+            raise InputError(f"{source}: '{name}' has {len(column.codes):,} entries for {count}.")
+    sample_data = {
+        name: column.texts()
+        for name, column in sample_columns.items()
+        if len(column.levels) <= _MOST_LEVELS or name in {*request.columns, *request.ignore}
+    }
+    described = _described(study, {key.lower(): column for key, column in gene_columns.items()})
+    return Table(described, sample_data, has_sample_names=samples is not None)
+
+
+def _names(stored: Stored, kind: str, names: Any, count: int) -> Names:
+    if names is None:
+        return by_position(kind, count)
+    if len(names) != count:
+        raise InputError(f"{stored.source}: {len(names):,} names for {amount(count, kind)}.")
+    return np.array(spelt(names), dtype=str)
+
+
+def _described(study: Study, columns: Mapping[str, Column]) -> Study:
+    """With symbols and descriptions, and without the features that are no genes."""
+    known = {}
+    for key, names in [("symbol", _SYMBOLS), ("description", ("description", "descriptions"))]:
+        if name := next(filter(columns.__contains__, names), None):
+            known[key] = np.array(columns[name].texts(), dtype=str)
+    declared = columns.get("feature_types", columns.get("feature_type"))
+    kinds = np.array(declared.texts() if declared else [])
+    is_gene = kinds == _EXPRESSION
+    if is_gene.all() or not is_gene.any():
+        return replace(study, gene_table=known)
+    others = amount(int((~is_gene).sum()), "feature")
+    return replace(
+        study,
+        values=part(study.values, np.ones(len(study.samples), bool), is_gene),
+        genes=study.genes[is_gene],
+        gene_table={key: texts[is_gene] for key, texts in known.items()},
+    ).noted(f"Left out {others} of another kind: {listing(kinds[~is_gene].tolist())}.")
