@@ -1,25 +1,33 @@
-"""How often the report's 95% intervals hold the final model's accuracy on fresh samples.
+"""How often the report's 95% intervals hold the final model's result on fresh samples.
 
-Run with `python benchmarks/interval_coverage.py [STUDIES]`, the simulated studies per scenario.
+The intervals' constants were set on the scenarios of --tuning, and on no others.
 """
 
-import sys
+import argparse
 from typing import NamedTuple
 
+import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from genesel import GeneSelector
 from genesel.core.folds import stratified_folds
+from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
-from genesel.core.training import Training
-from genesel.evaluation import performance
-from genesel.pipeline.fitting import Candidates, make_pool, select
-from genesel.settings.cell import Method
+from genesel.evaluation import classes
+from genesel.evaluation.held_out import HeldOut
+from genesel.evaluation.intervals import interval
 
 GENES = 300
 FOLDS, REPEATS = 5, 3
 FRESH = 2000  # patients that measure the final model
 REPLICATE_NOISE = 0.3
+METRICS = {
+    "accuracy": classes.accuracy,
+    "balanced": classes.balanced_accuracy,
+    "AUC": classes.auc,
+    "last class's recall": lambda held: classes.recall(held, held.scores.shape[1] - 1),
+}
 
 
 class Scenario(NamedTuple):
@@ -31,7 +39,7 @@ class Scenario(NamedTuple):
     n_genes: int | None = None
 
 
-SCENARIOS = [
+TUNING = [
     Scenario("no signal", (15, 15), 0, 0),
     Scenario("no signal", (100, 100), 0, 0),
     Scenario("no signal, unequal", (48, 12), 0, 0),
@@ -49,6 +57,20 @@ SCENARIOS = [
     Scenario("near perfect", (15, 15), 5, 2.5),
     Scenario("near perfect, unequal", (160, 40), 5, 1.6),
 ]
+CHECKING = [
+    Scenario("no signal", (25, 25), 0, 0),
+    Scenario("no signal, three classes", (30, 20, 10), 0, 0),
+    Scenario("weak", (20, 20), 8, 0.7),
+    Scenario("weak, 5 genes", (60, 60), 10, 0.5, n_genes=5),
+    Scenario("weak, unequal", (60, 20), 4, 0.9),
+    Scenario("moderate", (10, 10), 4, 1.6),
+    Scenario("moderate", (40, 40), 3, 1.1),
+    Scenario("moderate, 2 replicates", (25, 15), 4, 1.2, replicates=2),
+    Scenario("two markers a class, 3 genes", (25, 25), 2, 1.2, n_genes=3),
+    Scenario("four classes", (15,) * 4, 3, 1.7),
+    Scenario("strong", (30, 20), 4, 1.8),
+    Scenario("strong, large", (120, 80), 3, 1.2),
+]
 
 
 def simulate(scenario, patients, replicates, rng):
@@ -59,37 +81,30 @@ def simulate(scenario, patients, replicates, rng):
     markers = np.arange(scenario.markers * len(patients))
     X[:, 10 * markers] += scenario.shift * (y[:, None] == markers % len(patients))
     groups = np.arange(len(y)).repeat(replicates)
-    X = X[groups] + REPLICATE_NOISE * rng.normal(size=(len(groups), GENES))
-    return Training.of_classes(X, y[groups], groups, len(patients))
+    return X[groups] + REPLICATE_NOISE * rng.normal(size=(len(groups), GENES)), y[groups], groups
 
 
-def select_and_predict(data, n_genes, X):
-    """What `genesel select` does on one split. Without n_genes, it chooses the size too."""
-    method = Method(n_genes=n_genes)
-    candidates = Candidates(np.arange(GENES), np.empty(0, np.int64), [])
-    model, _ = select(make_pool(data.X, data.y, data.groups, candidates, method), method, seed=0)
-    return model.scores(X)
+def held_out(y, answers, samples, groups, splits):
+    scores, predicted = map(np.concatenate, zip(*answers, strict=True))
+    return HeldOut(Classes.of(y), scores, predicted, samples, groups, None, splits, locked=False)
 
 
 def study(scenario, number, fresh):
-    """One study's held-out predictions, and its final model's predictions of fresh patients."""
+    """One study's held-out predictions, and its final model's results on fresh patients."""
     rng = np.random.default_rng(seed_for("study", repr(scenario), number))
-    data = simulate(scenario, scenario.patients, scenario.replicates, rng)
-    rows, probabilities = [], []
-    for repeat in range(REPEATS):
-        fold_of_row = stratified_folds(data.y, data.groups, FOLDS, seed_for(number, repeat))
-        for fold in range(FOLDS):
-            held = fold_of_row == fold
-            rows.append(np.flatnonzero(held))
-            probabilities.append(
-                select_and_predict(data.rows(~held), scenario.n_genes, data.X[held])
-            )
-    rows = np.concatenate(rows)
-    final = select_and_predict(data, scenario.n_genes, fresh.X)
-    return (
-        performance.HeldOut(data.y[rows], np.vstack(probabilities), rows, data.groups[rows]),
-        performance.HeldOut(fresh.y, final, fresh.groups, fresh.groups),
-    )
+    X, y, groups = simulate(scenario, scenario.patients, scenario.replicates, rng)
+
+    def answer(training, new):
+        model = GeneSelector(scenario.n_genes).fit(X[training], y[training], groups[training])
+        return model.predict_proba(new), model.predict(new)
+
+    repeats = [stratified_folds(y, groups, FOLDS, seed_for(number, r)) for r in range(REPEATS)]
+    tests = [folds == fold for folds in repeats for fold in range(FOLDS)]
+    splits, rows = np.nonzero(tests)
+    held = held_out(y[rows], [answer(~test, X[test]) for test in tests], rows, groups[rows], splits)
+    new, new_y, patients = fresh
+    final = held_out(new_y, [answer(slice(None), new)], patients, patients, 0 * patients)
+    return held, [metric(final).value for metric in METRICS.values()]
 
 
 def studies(scenario, count):
@@ -98,31 +113,31 @@ def studies(scenario, count):
     return [study(scenario, number, fresh) for number in range(count)]
 
 
-def judge(measure, results):
-    """The mean truth, the mean width and the share of intervals that cover, in percent."""
-    _, low, high = np.array([measure(held) for held, _ in results]).T
-    truth = np.array([measure(fresh).estimate for _, fresh in results])
-    return 100 * np.mean([truth, high - low, (low <= truth) & (truth <= high)], axis=1)
+def judge(results):
+    """The true accuracy, its interval's width, and each metric's coverage, in percent."""
+    limits = np.array([[interval(m(held), held) for m in METRICS.values()] for held, _ in results])
+    truth, low, high = np.array([truth for _, truth in results]), limits[..., 1], limits[..., 2]
+    covered = (low <= truth) & (truth <= high)
+    return 100 * np.array([truth[:, 0].mean(), (high - low)[:, 0].mean(), *covered.mean(axis=0)])
 
 
-def rarest_recall(held):
-    return performance.recalls(held)[-1]
-
-
-def main(count):
-    print(
-        "| Scenario | Patients | True accuracy | Width | Covered: accuracy | balanced | recall |\n"
-        "|---|---|---|---|---|---|---|"
-    )
-    for scenario in SCENARIOS:
-        results = studies(scenario, count)
-        figures = list(judge(performance.accuracy, results))
-        figures += [judge(m, results)[-1] for m in (performance.balanced_accuracy, rarest_recall)]
-        patients = " + ".join(map(str, scenario.patients))
-        cells = " | ".join(f"{figure:.0f}" for figure in figures)
-        print(f"| {scenario.name} | {patients} | {cells} |", flush=True)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=100, help="simulated for each scenario")
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--cache", help="a folder that keeps the predictions for the next run")
+    options = parser.parse_args()
+    simulated = joblib.Memory(options.cache, verbose=0).cache(studies)
+    print(f"| Scenario | Patients | True accuracy | Width | Covered: {' | '.join(METRICS)} |")
+    print("|---" * (4 + len(METRICS)) + "|")
+    rows = []
+    for scenario in TUNING if options.tuning else CHECKING:
+        rows.append(judge(simulated(scenario, options.studies)))
+        patients, cells = " + ".join(map(str, scenario.patients)), map("{:.0f}".format, rows[-1])
+        print(f"| {scenario.name} | {patients} | {' | '.join(cells)} |", flush=True)
+    print(f"| Mean | | | {' | '.join(map('{:.1f}'.format, np.mean(rows, axis=0)[1:]))} |")
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 100)
+        main()
