@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from genesel.core.outcome import Classes
 from genesel.evaluation import probabilities
 from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_cohorts
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import UNKNOWN, Interval, interval
 from genesel.evaluation.shares import effective_samples, share
-from genesel.kernels.arrays import Floats
+from genesel.kernels.arrays import Floats, Mask
 
 # An AUC near 1 has hardly any variance, but is known no better than a share of so many trials.
 _AUC_TRIALS_PER_SAMPLE = 1.5
+_ROC_STEPS = np.linspace(0, 1, 401)
 
 
 class Roc(NamedTuple):
@@ -60,6 +62,7 @@ def class_auc(held: HeldOut, label: int) -> Estimate:
 
 
 COMPARED = {"auc": auc, "balanced_accuracy": balanced_accuracy, "accuracy": accuracy}
+CHANCE = 0.5
 
 
 def figures(held: HeldOut, question: Question) -> dict[str, Interval]:
@@ -71,6 +74,16 @@ def figures(held: HeldOut, question: Question) -> dict[str, Interval]:
             held, question, found["sensitivity"], found["specificity"]
         )
     return found | probabilities.figures(held, question)
+
+
+def effects(X: Floats, outcome: Classes, question: Question) -> Floats:
+    """Hedges' g: the positive class's lead over the other, in their pooled standard deviation.
+
+    With more classes, that of the class that stands out most, over the rest.
+    """
+    labels = range(len(outcome.names)) if question.positive is None else [question.positive]
+    each = np.array([_hedges_g(X, outcome.codes == label) for label in labels])
+    return each[np.nan_to_num(abs(each), nan=-1).argmax(axis=0), np.arange(X.shape[1])]
 
 
 def confusion(held: HeldOut) -> Floats:
@@ -85,13 +98,29 @@ def confusion(held: HeldOut) -> Floats:
 
 
 def roc(held: HeldOut, label: int) -> Roc:
-    """One class against the rest. With either side missing there are no points."""
+    """One class against the rest, at even steps of false positives; with cohorts, their mean."""
+    parts = [own for _, own in held.by_cohort.values() if 0 < (own.codes == label).mean() < 1]
+    curves = [_sensitivities(own, label) for own in parts or [held]]
+    return Roc(np.append(0, _ROC_STEPS), np.append(0, np.mean(curves, axis=0)))
+
+
+def _sensitivities(held: HeldOut, label: int) -> Floats:
     case = held.codes == label
     if case.all() or not case.any():
-        return Roc(np.empty(0), np.empty(0))
+        return np.full(len(_ROC_STEPS), np.nan)
     step = np.unique(-held.scores[:, label], return_inverse=True)[1]
     passed = (np.bincount(step, held.weights * side).cumsum() for side in (~case, case))
-    return Roc(*(np.append(0, counts / counts[-1]) for counts in passed))
+    false, true = (np.append(0, counts / counts[-1]) for counts in passed)
+    return np.interp(_ROC_STEPS, false, true)
+
+
+def _hedges_g(X: Floats, case: Mask) -> Floats:
+    if case.all() or not case.any() or (freedom := len(X) - 2) < 2:
+        return np.full(X.shape[1], np.nan)
+    sides = X[case], X[~case]
+    spread = np.sqrt(sum(len(side) * side.var(axis=0) for side in sides) / freedom)
+    gap = sides[0].mean(axis=0) - sides[1].mean(axis=0)
+    return gap / np.where(spread > 1e-12, spread, np.nan) * (1 - 3 / (4 * freedom - 1))
 
 
 def _present(held: HeldOut) -> list[int]:

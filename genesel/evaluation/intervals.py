@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from genesel.evaluation.estimates import UNBOUNDED, Estimate
+from genesel.evaluation.estimates import UNBOUNDED, Estimate, Metric
 from genesel.evaluation.held_out import HeldOut
 from genesel.kernels.arrays import Floats, Ints
 
@@ -48,11 +48,13 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
     return Interval(value, low, high)
 
 
-def difference(first: Estimate, second: Estimate, held: HeldOut) -> Interval:
-    """The first's lead. Both must come from the same rows."""
+def difference(metric: Metric, held: HeldOut, rival: HeldOut) -> Interval:
+    """The lead over a rival's predictions of the same samples."""
+    first, second = held.estimate(metric), rival.estimate(metric)
+    by_sample = np.bincount(rival.samples, second.influence, held.samples.max() + 1)
+    influence = first.influence - by_sample[held.samples] * held.weights
+    value, low, high = interval(Estimate(first.value - second.value, influence, UNBOUNDED), held)
     span = first.bounds[1] - first.bounds[0]
-    lead = Estimate(first.value - second.value, first.influence - second.influence, UNBOUNDED)
-    value, low, high = interval(lead, held)
     return Interval(value, max(low, -span), min(high, span))
 
 

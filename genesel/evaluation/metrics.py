@@ -1,13 +1,16 @@
 """The rows of metrics.csv, for any kind of outcome."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 from genesel.core.outcome import Outcome
 from genesel.evaluation.estimates import Metric
 from genesel.evaluation.held_out import HeldOut, Question
-from genesel.evaluation.intervals import Interval, difference
+from genesel.evaluation.intervals import UNKNOWN, Interval, difference
+from genesel.kernels.arrays import Floats
 
 PANEL, COVARIATES, ALL = "panel", "covariates", "all"
 PERCENTAGES = {"accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv"}
@@ -16,11 +19,14 @@ PERCENTAGES = {"accuracy", "balanced_accuracy", "sensitivity", "specificity", "p
 class Measures(Protocol):
     """What the module of each kind of outcome has: evaluation/classes.py and its like."""
 
-    # Models are compared on these. The first is summary.csv's, and gives the gain.
-    COMPARED: dict[str, Metric]
+    COMPARED: dict[str, Metric]  # models are compared on these; the first is summary.csv's
+    CHANCE: float  # the first one's value for a model that knows nothing
 
     def figures(self, held: HeldOut, question: Question) -> dict[str, Interval]:
         """By metric. Percentages are shares here."""
+
+    def effects(self, X: Floats, outcome: Outcome, question: Question) -> Floats:
+        """Each column's own effect size, signed; NaN where these samples cannot give it."""
 
 
 class Row(NamedTuple):
@@ -36,34 +42,70 @@ def measures(outcome: Outcome) -> Measures:
     return cast(Measures, import_module(f"genesel.evaluation.{outcome.kind}"))
 
 
+def main_metric(outcome: Outcome) -> str:
+    return next(iter(measures(outcome).COMPARED))
+
+
 def metric_rows(
     models: Mapping[str, HeldOut], question: Question, cohorts: Sequence[str] = ()
 ) -> list[Row]:
-    """Every model's figures, the panel's lead over each, and the panel's figures by cohort.
+    """Every model's figures and the panel's lead over it, in all and by cohort.
 
-    All models have the same rows. The lead over the covariates is the panel's `auc_gain` or the
-    like; that over a yardstick is the yardstick's `auc_lead`, and so on.
+    The lead over the covariates is the panel's `auc_gain` or the like; that over a yardstick is
+    the yardstick's `auc_lead`.
     """
     rows = list(_rows(models, question, ALL))
     for cohort in models[PANEL].by_cohort:
         own = {name: held.by_cohort[cohort][1] for name, held in models.items()}
-        rows += _rows(own, question, cohorts[cohort])
+        rows += _rows(own, question, cohorts[cohort] + "#2" * (cohorts[cohort] == ALL))
     return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Models' predictions of the same samples, and their figures."""
+
+    models: Mapping[str, HeldOut]
+    question: Question
+    cohort_names: Sequence[str] = ()
+
+    @property
+    def held(self) -> HeldOut:
+        return self.models[PANEL]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return metric_rows(self.models, self.question, self.cohort_names)
+
+    @cached_property
+    def cohorts(self) -> list[str]:
+        """Those that have figures of their own."""
+        return list(dict.fromkeys(row.cohort for row in self.rows))[1:]
+
+    def figure(self, metric: str, model: str = PANEL, cohort: str = ALL) -> Interval:
+        return self._figures.get((model, cohort, metric), UNKNOWN)
+
+    def lead(self, metric: str, rival: str) -> Interval:
+        return self.figure(*_lead(metric, rival))
+
+    @cached_property
+    def _figures(self) -> dict[tuple[str, ...], Interval]:
+        return {row[:3]: Interval(*row[3:]) for row in self.rows}
 
 
 def _rows(models: Mapping[str, HeldOut], question: Question, cohort: str) -> Iterator[Row]:
     panel = models[PANEL]
     kind = measures(panel.outcome)
     for model, held in models.items():
-        for metric, figure in kind.figures(held, question).items():
-            yield Row(model, cohort, metric, *_scaled(metric, figure))
-        for metric, estimate in kind.COMPARED.items() if model != PANEL else ():
-            pair = panel.estimate(estimate), held.estimate(estimate)
-            lead = _scaled(metric, difference(*pair, panel))
-            if model == COVARIATES:
-                yield Row(PANEL, cohort, f"{metric}_gain", *lead)
-            else:
-                yield Row(model, cohort, f"{metric}_lead", *lead)
+        for name, figure in kind.figures(held, question).items():
+            yield Row(model, cohort, name, *_scaled(name, figure))
+        for name, metric in kind.COMPARED.items() if model != PANEL else ():
+            lead, owner = _lead(name, model)
+            yield Row(owner, cohort, lead, *_scaled(name, difference(metric, panel, held)))
+
+
+def _lead(metric: str, rival: str) -> tuple[str, str]:
+    return (f"{metric}_gain", PANEL) if rival == COVARIATES else (f"{metric}_lead", rival)
 
 
 def _scaled(metric: str, figure: Interval) -> Interval:

@@ -2,13 +2,16 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+
+from genesel.report.page import Picture
 
 Arguments = ParamSpec("Arguments")
 
@@ -25,30 +28,56 @@ _STYLE = {
     "svg.hashsalt": "genesel",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titley": 1,  # which spares the search for a place
     "legend.frameon": False,
+    "legend.fontsize": 8,
 }
+_FORMATS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"dpi": 200, "pil_kwargs": {"compress_level": 1}},
+}
+_LEGEND_ROWS = 20
 
 
-def svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, bytes]:
-    """Turn a function that draws a figure into one that gives its SVG."""
+def rendered(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Picture]:
+    """Turn a function that draws a figure into one that gives its files."""
 
     @wraps(draw)
-    def rendered(*args: Arguments.args, **kwargs: Arguments.kwargs) -> bytes:
-        output = io.BytesIO()
+    def picture(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Picture:
+        files = {name: io.BytesIO() for name in _FORMATS}
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-            # The reader's browser sets the text, in whatever font has the letters.
+            # The reader's browser sets the SVG's text, in whatever font has the letters.
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            draw(*args, **kwargs).savefig(
-                output, format="svg", metadata={"Date": None, "Creator": None}
-            )
-        return output.getvalue()
+            figure = draw(*args, **kwargs)
+            # Measured once for all formats: a layout engine would draw each several times.
+            edges = figure.get_tightbbox().padded(0.08)
+            for name, options in _FORMATS.items():
+                figure.savefig(files[name], format=name, bbox_inches=edges, **options)
+        return {name: file.getvalue() for name, file in files.items()}
 
-    return rendered
+    return picture
 
 
 def canvas(width: float, height: float) -> tuple[Figure, Axes]:
-    figure = Figure((width, height), layout="constrained")
-    return figure, figure.subplots()
+    """The inches are the plot's own. Labels and legends add to them."""
+    figure = Figure((width, height))
+    FigureCanvasAgg(figure)
+    return figure, figure.add_axes((0, 0, 1, 1))
+
+
+def legend(axes: Axes) -> None:
+    """To the right of the plot."""
+    columns = -(-len(axes.get_legend_handles_labels()[1]) // _LEGEND_ROWS)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, ncols=columns or 1)
+
+
+def name_rows(axes: Axes, names: Sequence[str], most: int = 40) -> None:
+    """From the top down. Plain texts are several times quicker to draw than ticks."""
+    axes.set(yticks=[], ylim=(len(names) - 0.5, -0.5))
+    beside = axes.get_yaxis_transform()
+    for row, name in enumerate(names):
+        axes.text(-0.015, row, short(name, most), transform=beside, ha="right", va="center", size=8)
 
 
 def colour(number: int) -> str:

@@ -32,7 +32,7 @@ def accuracy_sections(run: Run) -> Iterator[Section]:
     else:
         return
     text = "Each cell's mean over its trials. The gap is how much a search's own score flatters it."
-    yield Section("Apparent and held-out accuracy", text, figure=("accuracy.svg", drawn))
+    yield Section("Apparent and held-out accuracy", text, figure=("accuracy", drawn))
 
 
 def convergence_sections(run: Run) -> Iterator[Section]:
@@ -43,7 +43,7 @@ def convergence_sections(run: Run) -> Iterator[Section]:
             f"Convergence: {run.cell_name(result)}",
             f"The population's mean apparent score in {len(histories)} trials. A dot marks where a"
             " search stopped.",
-            figure=(f"convergence_{number}.svg", figures.convergence(histories)),
+            figure=(f"convergence_{number}", figures.convergence(histories)),
         )
 
 
@@ -63,7 +63,7 @@ def z_score_sections(run: Run) -> Iterator[Section]:
             table=filled_columns(
                 genes.head(25)[["rank", "gene", "description", "count", "z_score"]]
             ),
-            figure=(f"z_scores_{number}.svg", figures.z_scores(genes["z_score"].to_numpy())),
+            figure=(f"z_scores_{number}", figures.z_scores(genes["z_score"].to_numpy())),
         )
 
 
@@ -82,7 +82,7 @@ def tree_sections(run: Run) -> Iterator[Section]:
             f"Decision tree: {run.cell_name(result)}",
             f"The first trial's tree, drawn to {figures.TREE_DEPTH} levels and then whole as rules."
             " A leaf counts training samples.",
-            figure=(f"tree_{number}.svg", figures.decision_tree(tree, genes, classes)),  # type: ignore[arg-type]
+            figure=(f"tree_{number}", figures.decision_tree(tree, genes, classes)),  # type: ignore[arg-type]
             verbatim=tree.rules(genes, classes),  # type: ignore[attr-defined]
         )
 
@@ -133,9 +133,7 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
     )
     n_blocks = runs["block"].nunique()
     drawn = (
-        ("intervals.svg", figures.intervals(tables["intervals"]))
-        if len(tables["intervals"])
-        else None
+        ("intervals", figures.intervals(tables["intervals"])) if len(tables["intervals"]) else None
     )
     return tables, [
         Section(

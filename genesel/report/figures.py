@@ -8,15 +8,26 @@ from matplotlib.figure import Figure
 
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors.c45 import Tree
-from genesel.report.drawing import BLUE, COLOURS, GREY, ORANGE, canvas, colour, short, svg
+from genesel.report.drawing import (
+    BLUE,
+    COLOURS,
+    GREY,
+    ORANGE,
+    canvas,
+    colour,
+    legend,
+    name_rows,
+    rendered,
+    short,
+)
 
 MOST_NAMED_CELLS = 24
 TREE_DEPTH = 5
 
 
-@svg
+@rendered
 def accuracy_by_cell(names: list[str], held_out: Floats, apparent: Floats) -> Figure:
-    figure, axes = canvas(7, 1.2 + 0.25 * len(names))
+    figure, axes = canvas(4.5, 0.2 + 0.25 * len(names))
     rows = np.arange(len(names))
     axes.hlines(rows, held_out, apparent, color=GREY, linewidth=1, zorder=1)
     for values, label, style in (
@@ -25,16 +36,16 @@ def accuracy_by_cell(names: list[str], held_out: Floats, apparent: Floats) -> Fi
     ):
         if not np.isnan(values).all():
             axes.scatter(values, rows, label=label, **style)  # type: ignore[arg-type]
-    axes.set_yticks(rows, [short(name, 50) for name in names])
-    axes.set(xlabel="Accuracy (%)", ylim=(len(names) - 0.5, -0.5))
+    name_rows(axes, names, 50)
+    axes.set(xlabel="Accuracy (%)")
     axes.grid(axis="x", alpha=0.3)
-    figure.legend(loc="outside upper right", ncols=2)
+    legend(axes)
     return figure
 
 
-@svg
+@rendered
 def apparent_against_held_out(kinds: list[str], held_out: Floats, apparent: Floats) -> Figure:
-    figure, axes = canvas(6.4, 4.2)
+    figure, axes = canvas(4, 3.6)
     kinds = kinds if len(set(kinds)) <= len(COLOURS) else ["a cell"] * len(kinds)
     for number, kind in enumerate(dict.fromkeys(kinds)):
         of_kind = np.array(kinds) == kind
@@ -49,13 +60,13 @@ def apparent_against_held_out(kinds: list[str], held_out: Floats, apparent: Floa
         xlim=(low, high),
         ylim=(low, high),
     )
-    figure.legend(loc="outside right upper")
+    legend(axes)
     return figure
 
 
-@svg
+@rendered
 def convergence(histories: list[list[float]]) -> Figure:
-    figure, axes = canvas(6.4, 3.4)
+    figure, axes = canvas(5.6, 2.8)
     for number, history in enumerate(histories):
         axes.plot(
             100 * np.array(history),
@@ -69,9 +80,9 @@ def convergence(histories: list[list[float]]) -> Figure:
     return figure
 
 
-@svg
+@rendered
 def z_scores(scores: Floats) -> Figure:
-    figure, axes = canvas(6.4, 3.2)
+    figure, axes = canvas(5.6, 2.6)
     edges = np.arange(len(scores) + 1) + 0.5
     axes.stairs(np.maximum(scores, 0), edges, fill=True, color=BLUE)
     axes.stairs(np.minimum(scores, 0), edges, fill=True, color=GREY)
@@ -80,19 +91,19 @@ def z_scores(scores: Floats) -> Figure:
     return figure
 
 
-@svg
+@rendered
 def intervals(table: pd.DataFrame) -> Figure:
-    figure, axes = canvas(6.4, 1 + 0.3 * len(table))
+    figure, axes = canvas(4.5, 0.2 + 0.3 * len(table))
     rows = np.arange(len(table))
     axes.hlines(rows, table["low"], table["high"], color=BLUE)
     axes.plot(table["mean"], rows, "o", color=BLUE)
-    axes.set_yticks(rows, [short(name) for name in table["method"]])
-    axes.set(xlabel="Mean accuracy (%), with its 95% interval", ylim=(len(table) - 0.5, -0.5))
+    name_rows(axes, table["method"].tolist())
+    axes.set(xlabel="Mean accuracy (%), with its 95% interval")
     axes.grid(axis="x", alpha=0.3)
     return figure
 
 
-@svg
+@rendered
 def decision_tree(tree: Tree, genes: Sequence[str], classes: Sequence[str]) -> Figure:
     """Drawn from left to right, so that a leaf takes one line."""
     boxes: list[tuple[int, float, str, str]] = []

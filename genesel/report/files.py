@@ -8,7 +8,7 @@ from genesel.pipeline.model_file import model_file
 from genesel.report.comparison import compared
 from genesel.report.csv_text import to_csv
 from genesel.report.layout import laid_out
-from genesel.report.page import Section, filled_columns, render
+from genesel.report.page import Section, figure_files, filled_columns, render
 from genesel.report.tables import Run
 from genesel.spec.axes import label
 from genesel.spec.loading import column_name
@@ -73,7 +73,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
     ]
     lead = f"{body.headline} {outputs.description}" if outputs.panel else outputs.description
     files = body.files | {f"{name}.csv": to_csv(table) for name, table in tables.items()}
-    files |= dict(section.figure for section in sections if section.figure)
+    files |= figure_files(sections)
     files["report.html"] = render(outputs.title or run.plan.spec.name, lead, sections)
     return Report(body.headline, body.main_table, tables, files, sections)
 

@@ -44,7 +44,12 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
             name for name in ("comparison.csv", "table.csv", "summary.csv") if name in names
         )
         figure = next(
-            ((name, copies[out / place / name]) for name in names if name.endswith(".svg")), None
+            (
+                (name, {"svg": copies[out / place / name]})
+                for name in names
+                if name.endswith(".svg")
+            ),
+            None,
         )
         outputs, links = manifest["outputs"], tuple((name, f"{place}/{name}") for name in names)
         table = pd.DataFrame(read_rows(folder / main))

@@ -12,6 +12,7 @@ import pandas as pd
 from genesel import __version__
 
 MOST_ROWS = 400
+Picture = dict[str, bytes]  # a figure's files, by their format
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Section:
     heading: str
     text: str = ""
     table: pd.DataFrame | None = None
-    figure: tuple[str, bytes] | None = None  # its file's name, and the SVG
+    figure: tuple[str, Picture] | None = None  # with the name of its files
     verbatim: str = ""
     bullets: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()  # text and relative address
@@ -38,6 +39,11 @@ def render(title: str, lead: str, sections: list[Section]) -> bytes:
         title=title, lead=lead, sections=sections, most_rows=MOST_ROWS, version=__version__
     )
     return page.encode()
+
+
+def figure_files(sections: list[Section]) -> dict[str, bytes]:
+    figures = (section.figure for section in sections if section.figure)
+    return {f"{name}.{kind}": file for name, files in figures for kind, file in files.items()}
 
 
 def filled_columns(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,19 @@ from matplotlib.figure import Figure
 
 from genesel.evaluation.performance import Roc
 from genesel.kernels.arrays import Floats, Ints
-from genesel.report.drawing import BLUE, GREY, ORANGE, canvas, colour, short, svg
+from genesel.report.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    canvas,
+    colour,
+    legend,
+    rendered,
+    short,
+)
 
 
-@svg
+@rendered
 def roc_curves(curves: dict[str, Roc]) -> Figure:
     figure, axes = canvas(6.4, max(3.6, 0.2 * len(curves)))
     axes.plot([0, 100], [0, 100], "--", color=GREY, linewidth=1)
@@ -21,11 +30,11 @@ def roc_curves(curves: dict[str, Roc]) -> Figure:
     ]
     axes.set(xlabel="False positives (%)", ylabel="Sensitivity (%)", aspect="equal")
     labels = [f" {short(name, 26)} (AUC {curve.auc:.2f})" for name, curve in curves.items()]
-    figure.legend(lines, labels, loc="outside right upper")
+    axes.legend(lines, labels)
     return figure
 
 
-@svg
+@rendered
 def accuracy_by_size(curve: pd.DataFrame, chosen: int, yardstick: float) -> Figure:
     figure, axes = canvas(6.4, 3.4)
     axes.plot(
@@ -43,11 +52,11 @@ def accuracy_by_size(curve: pd.DataFrame, chosen: int, yardstick: float) -> Figu
     axes.axvline(chosen, color=ORANGE, linewidth=1, label="this panel's size")
     axes.set(xlabel="Genes", ylabel="Held out (%)")
     axes.locator_params(axis="x", integer=True)
-    figure.legend(loc="outside upper center", ncols=4, fontsize=8)
+    legend(axes)
     return figure
 
 
-@svg
+@rendered
 def stability(genes: list[str], shares: Floats, in_panel: Floats) -> Figure:
     figure, axes = canvas(6.4, 0.8 + 0.19 * len(genes))
     rows = np.arange(len(genes))
@@ -57,7 +66,7 @@ def stability(genes: list[str], shares: Floats, in_panel: Floats) -> Figure:
     return figure
 
 
-@svg
+@rendered
 def heat_map(percentiles: Floats, y: Ints, genes: list[str], classes: list[str]) -> Figure:
     figure, axes = canvas(7.5, 1.9 + 0.19 * len(genes))
     order = np.argsort(y, kind="stable")

@@ -72,7 +72,7 @@ def panel_report(
     return (
         headline,
         tables,
-        [*sections, Section("Heat map", caution, figure=("heat_map.svg", drawn))],
+        [*sections, Section("Heat map", caution, figure=("heat_map", drawn))],
     )
 
 
@@ -136,7 +136,7 @@ def _accuracy_sections(
     yield Section(
         "ROC curves",
         "A class against the rest, from held-out probabilities.",
-        figure=("roc.svg", drawn),
+        figure=("roc", drawn),
     )
 
 
@@ -165,7 +165,7 @@ def _choice_sections(
             "The first genes that each split's search took. A size picked from this curve has"
             " seen the held-out samples, so its point is a little optimistic.",
             figure=(
-                "panel_size.svg",
+                "panel_size",
                 panel_figures.accuracy_by_size(sizes, len(panel.columns), yardstick),
             ),
         )
@@ -184,5 +184,5 @@ def _choice_sections(
         f"Over {amount(len(panel.result.own.held_out), 'search')} on parts of the samples. The"
         " panel's genes are blue. Where many genes carry one signal, each is chosen seldom"
         " although the accuracy holds.",
-        figure=("stability.svg", drawn),
+        figure=("stability", drawn),
     )

@@ -1,0 +1,24 @@
+"""Figures and their intervals, as sentences and tables spell them."""
+
+import numpy as np
+
+from genesel.evaluation.intervals import Interval
+from genesel.evaluation.metrics import PERCENTAGES
+
+
+def spelled(metric: str, figure: Interval, limits: str = "", sign: str = "") -> str:
+    """Such as 93.1% (85.0 to 97.7). `limits` names the interval; a sign of + marks a difference."""
+    if np.isnan(figure.estimate):
+        return ""
+    digits, unit = (1, "" if sign else "%") if metric in PERCENTAGES else (3, "")
+    digits = 2 if metric.startswith("calibration") else digits
+    estimate, low, high = (f"{part:{sign}z.{digits}f}" for part in figure)
+    return estimate + unit + ("" if np.isnan(figure.low) else f" ({limits}{low} to {high})")
+
+
+def percent(share: Interval) -> str:
+    return spelled("accuracy", Interval(*(100 * part for part in share)))
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
