@@ -1,16 +1,15 @@
 """From a name, files or a table in memory to a Study."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from genesel.core.errors import InputError
-from genesel.core.scales import LOG_BASES, Scale, judged_scale
 from genesel.core.study import Study
 from genesel.datasets.catalogue import CATALOGUE, load_bundled
+from genesel.readers.files import no_such
+from genesel.readers.stated_scale import with_scale
 from genesel.readers.table import Orientation, Request
 
 
@@ -35,10 +34,12 @@ def load_dataset(
     need_labels: bool = True,
     expected_genes: Sequence[str] = (),
 ) -> Study:
-    """Read a study of the catalogue, or a file.
+    """Read a study: a name of the catalogue, a file, a DataFrame, AnnData, or a list of cohorts.
 
-    labels: a column, row or GEO characteristic; or a file, as FILE or FILE:COLUMN.
-    groups, split, cohort: a column of the table or of the label file.
+    labels, outcome: a column, row or GEO characteristic; or a file, as FILE or FILE:COLUMN.
+    survival: TIME,EVENT or FILE:TIME,EVENT. EVENT=VALUE says which value is the event.
+    groups, split, cohort, covariate: a column of the table or of the outcome's file.
+        In place of any column's name, a Series or an array will do.
     ignore: columns or rows that are neither genes nor samples.
     samples_in, sheet: for a file that leaves them open.
     layer: the matrix of an AnnData or MATLAB file; else the one with raw counts is taken.
@@ -50,30 +51,48 @@ def load_dataset(
     """
     if samples_in not in (None, "rows", "columns"):
         raise InputError(f"samples_in is 'rows' or 'columns', not '{samples_in}'.")
-    groups, cohort = (None if name == "none" else name for name in (groups, cohort))
-    known = source if isinstance(source, Study) else _from_catalogue(str(source))
-    if known and not (labels or groups or split or cohort or ignore or green or gene_names):
-        return _scaled(known, counts, ct)
-
-    from genesel.readers.assembly import assemble, no_such  # the readers are slow to import
-    from genesel.readers.gene_names import named
-
-    source = known or (Path(source) if isinstance(source, str | Path) else source)
-    if isinstance(source, Path) and not source.exists():
-        raise no_such(source, "file or data set", list(CATALOGUE))
+    outcomes = {"labels": labels, "survival": survival, "outcome": outcome}
+    design = {"groups": groups, "cohort": cohort, "split": split, "covariate": covariate}
+    sources = [_found(each) for each in (source if isinstance(source, list | tuple) else [source])]
+    if not sources:
+        raise InputError("No data was given.")
     request = Request(
-        groups=groups,
-        split=split,
-        cohort=cohort,
-        ignore=[ignore] if isinstance(ignore, str) else list(ignore),
+        ignore=[ignore] if isinstance(ignore, str) else list(map(str, ignore)),
         samples_in=samples_in,
         sheet=sheet,
+        counts=counts,
+        ct=ct,
         layer=layer,
         need_labels=need_labels,
         expected_genes=frozenset(map(str, expected_genes)),
     )
-    study = assemble(source, labels, request, green)
-    return _scaled(named(study, gene_names, request.expected_genes), counts, ct)
+    options = (*outcomes.values(), *design.values(), green, gene_names, ignore)
+    if len(sources) == 1 and _is_complete(sources[0]) and all(map(_is_unset, options)):
+        return with_scale(sources[0], counts, ct)
+
+    from genesel.readers.assembly import assemble  # the readers are slow to import
+    from genesel.readers.roles import find_roles
+
+    return assemble(sources, find_roles(sources[0], outcomes, design), request, green, gene_names)
+
+
+def _is_complete(source: Any) -> bool:
+    return isinstance(source, Study) and source.outcome is not None and all(source.outcome.known)
+
+
+def _is_unset(option: Any) -> bool:
+    return option is None or (isinstance(option, list | tuple) and not option)
+
+
+def _found(source: Any) -> Any:
+    """A name becomes its study or its path. A table in memory stays as it is."""
+    if not isinstance(source, str | PathLike):
+        return source
+    if study := _from_catalogue(str(source)):
+        return study
+    if not Path(source).exists():
+        raise no_such(Path(source), "file or data set", list(CATALOGUE))
+    return Path(source)
 
 
 def _from_catalogue(name: str) -> Study | None:
@@ -84,25 +103,3 @@ def _from_catalogue(name: str) -> Study | None:
     from genesel.datasets.leukemia_full import load_leukemia_full
 
     return load_leukemia_full()
-
-
-def _scaled(study: Study, counts: bool | None, ct: bool) -> Study:
-    """What the caller states overrules what the file states, and that what the values look like."""
-    if counts and ct:
-        raise InputError("The values are either counts or qPCR cycles, not both.")
-    scale: Scale = "ct" if ct else study.scale or judged_scale(study.values)
-    if counts and scale != "counts" and scale not in LOG_BASES:
-        _check_not_negative(study)
-        scale = "counts"
-    elif counts is False and scale == "counts":
-        scale = "linear"
-    elif counts is False and scale in LOG_BASES:
-        scale = "log"
-    return replace(study, scale=scale)
-
-
-def _check_not_negative(study: Study) -> None:
-    if isinstance(study.values, np.ndarray) and np.any(study.values < 0):
-        sample, gene = np.argwhere(study.values < 0)[0]
-        place = f"sample '{study.samples[sample]}', gene '{study.genes[gene]}'"
-        raise InputError(f"{study.name}: not raw counts, since {place} is negative.")

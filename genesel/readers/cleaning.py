@@ -46,47 +46,57 @@ def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-def usable_part(data: Study, table: Table, request: Request) -> Study:
-    held = isinstance(data.values, np.ndarray)  # any other matrix has no gaps
-    missing = np.isnan(data.values) if held else np.zeros((len(data.samples), 1), bool)
-    no_sample, no_gene = np.zeros(len(data.samples), bool), np.zeros(len(data.genes), bool)
-    predicting = bool(request.expected_genes)
-    unlabelled = np.asarray(data.classes == "") if request.need_labels else no_sample
-    empty = missing.all(axis=1) & ~unlabelled if data.genes.size else no_sample
-    samples = ~(unlabelled | empty)
-    unmeasured = missing[samples].all(axis=0) if samples.any() and not predicting else no_gene
-    ignored = _ignored(data, table, request)
-    coded = no_gene if predicting or not held else _class_codes(data, samples)
-    notes = [
-        f"Left out {amount(int(mask.sum()), noun)} {why}: {listing(names[mask].tolist())}."
-        for mask, names, noun, why in [
-            (unlabelled, data.samples, "sample", "without a label"),
-            (empty, data.samples, "sample", "without values"),
-            (unmeasured, data.genes, "gene", "without values"),
-            (ignored, data.genes, "gene", "as asked"),
-            (coded, data.genes, "column", "holding the classes as numbers"),
-        ]
-        if mask.any()
-    ]
-    genes = ~(unmeasured | ignored | coded)
-    if not genes.any() or empty.all():
-        raise InputError(" ".join([f"{data.name}: no gene with numbers was found.", *data.notes]))
-    if not samples.all():
-        data = data.described_by(np.flatnonzero(samples), part(data.values, samples, ~no_gene))
-    data = with_genes(data, genes)
-    if missing.any() and (count := np.count_nonzero(np.isnan(data.values))):
-        notes.append(f"{amount(int(count), 'value')} missing.")
-    return data.noted(*notes)
-
-
-def _ignored(data: Study, table: Table, request: Request) -> Mask:
+def without_ignored(table: Table, request: Request) -> Study:
+    study = table.data
     names = [name for name in request.ignore if name not in table.ignored]
+    others = [*table.sample_data, *study.sample_table]
     for name in names:
         # A table to predict need not have all that the training table had.
-        if name not in data.genes and name not in table.sample_data and not request.expected_genes:
-            hint = did_you_mean(name, [*table.sample_data, *data.genes.tolist()])
-            raise InputError(f"{data.name}: no column or row '{name}' to ignore.{hint}")
-    return np.isin(data.genes, names) if names else np.zeros(len(data.genes), bool)
+        if name not in study.genes and name not in others and not request.expected_genes:
+            hint = did_you_mean(name, [*others, *study.genes.tolist()])
+            raise InputError(f"{study.name}: no column or row '{name}' to ignore.{hint}")
+    return _without_genes(study, np.isin(study.genes, names), "gene", "as asked")
+
+
+def usable_part(study: Study, request: Request) -> Study:
+    if request.need_labels and study.outcome is not None:
+        what = "a label" if study.classes is not None else "an outcome"
+        study = _without_samples(study, ~study.outcome.known, f"without {what}")
+    gaps = isinstance(study.values, np.ndarray) and np.isnan(study.values.sum())
+    if gaps and not np.isnan(study.values[:]).all():
+        study = _without_samples(study, np.isnan(study.values[:]).all(axis=1), "without values")
+    if not request.expected_genes and isinstance(study.values, np.ndarray):
+        if gaps:
+            study = _without_genes(
+                study, np.isnan(study.values).all(axis=0), "gene", "without values"
+            )
+        codes = _class_codes(study, np.ones(len(study.samples), bool))
+        study = _without_genes(study, codes, "column", "holding the classes as numbers")
+    missing = int(np.isnan(study.values[:]).sum()) if gaps else 0
+    if missing == np.prod(study.values.shape):
+        raise InputError(" ".join([f"{study.name}: no gene with numbers was found.", *study.notes]))
+    return study.noted(f"{amount(missing, 'value')} missing.") if missing else study
+
+
+def _without_samples(study: Study, unwanted: Mask, why: str) -> Study:
+    if not unwanted.any():
+        return study
+    note = _left_out(study.samples[unwanted].tolist(), "sample", why)
+    if unwanted.all():
+        raise InputError(f"{study.name}: no sample is left. {note}")
+    values = part(study.values, ~unwanted, np.ones(len(study.genes), bool))
+    study = study.described_by(np.flatnonzero(~unwanted), values)
+    return replace(study, outcome=study.outcome and study.outcome.narrowed()).noted(note)
+
+
+def _without_genes(study: Study, unwanted: Mask, noun: str, why: str) -> Study:
+    if not unwanted.any():
+        return study
+    return with_genes(study, ~unwanted).noted(_left_out(study.genes[unwanted].tolist(), noun, why))
+
+
+def _left_out(names: list[str], noun: str, why: str) -> str:
+    return f"Left out {amount(len(names), noun)} {why}: {listing(names)}."
 
 
 def _class_codes(data: Study, samples: Mask) -> Mask:

@@ -1,11 +1,12 @@
 """Opening the user's files, and the limits on their size."""
 
 import gzip
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from genesel.core.errors import InputError
+from genesel.core.errors import InputError, did_you_mean
 
 MOST_BYTES = 2_000_000_000
 MOST_VALUES = 200_000_000
@@ -15,6 +16,18 @@ _SHRINK = "Keep fewer genes or samples"
 def suffix(path: Path) -> str:
     """The extension that tells the format: that of table.GCT.gz is .gct."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are no UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
+
+
+def no_such(path: Path, what: str, others: Sequence[str] = ()) -> InputError:
+    if path.is_dir():
+        return InputError(f"{path}: a folder, not a {what}.")
+    choices = [*(neighbour.name for neighbour in path.parent.glob("*")), *others]
+    return InputError(f"{path}: no such {what}.{did_you_mean(path.name, choices)}")
 
 
 @contextmanager

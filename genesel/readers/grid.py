@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,28 @@ from numpy.typing import NDArray
 from genesel.readers.cells import ESCAPED
 
 T = TypeVar("T")
+
+
+class Cells(Protocol):
+    """What a table's layout is found from. The first row is the header."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def row_numbers(self) -> Sequence[int]: ...
+    @property
+    def numbers(self) -> NDArray[np.float64]: ...
+    @property
+    def decimal_commas(self) -> bool: ...
+    @property
+    def typed(self) -> bool: ...
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+    @property
+    def header(self) -> list[str]: ...
+
+    def rows(self, indices: Sequence[int]) -> list[list[str]]: ...
+    def columns(self, indices: Sequence[int]) -> list[list[str]]: ...
 
 
 @dataclass(frozen=True)
@@ -25,6 +47,7 @@ class Grid:
     numbers: NDArray[np.float64]  # NaN if missing; infinite if text, as all of the header is
     decimal_commas: bool
     notes: tuple[str, ...] = ()
+    typed: bool = False  # the numbers came as numbers, so their marks are not in doubt
 
     @cached_property
     def header(self) -> list[str]:

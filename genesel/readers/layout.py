@@ -15,7 +15,7 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import listing
 from genesel.readers import cells, vocabulary
-from genesel.readers.grid import Grid
+from genesel.readers.grid import Cells, Grid
 from genesel.readers.orientation import find_orientation
 from genesel.readers.table import Request, SampleData, Table
 
@@ -32,7 +32,7 @@ _MOST_STUBS = 8
 _LONGEST_DESCRIPTION, _LONGEST_NAME = 300, 3000
 
 
-def tabulate(grid: Grid, request: Request) -> Table:
+def tabulate(grid: Cells, request: Request) -> Table:
     _check_header(grid, request)
     wordy_rows, wordy_columns = _wordy(grid.numbers)
     ends = [*range(len(grid.header))[:_MOST_STUBS], len(grid.header) - 1]
@@ -69,7 +69,8 @@ def tabulate(grid: Grid, request: Request) -> Table:
         sample, gene = np.argwhere(np.isinf(values))[0]
         place = f"sample '{samples[sample]}', gene '{genes[gene]}'"
         raise view.bad_cell(records[sample], fields[gene], place)
-    _check_thousands(grid, *view.orient(records.tolist(), fields.tolist()))
+    if isinstance(grid, Grid):
+        _check_thousands(grid, *view.orient(records.tolist(), fields.tolist()))
 
     notes = list(grid.notes)
     notes += ["Commas were read as decimal marks."] if grid.decimal_commas else []
@@ -111,15 +112,14 @@ class _View:
         row, column = self.orient(record, field)
         return InputError(
             f"{self.grid.path}, row {self.grid.row_numbers[row]}, column {column + 1} ({place}):"
-            f" {listing([self.grid.row(row)[column]])} is not a finite number. Write numbers with"
-            " one kind of decimal mark and no thousands mark or unit, and a missing value as NA;"
+            f" {listing([self.grid.rows([row])[0][column]])} is not a finite number. Write"
+            " numbers with one kind of decimal mark and no unit, and a missing value as NA;"
             " or leave the column or row out with --ignore."
         )
 
     def holds_words(self, record: int, field: int) -> bool:
         row, column = self.orient(record, field)
-        line = self.grid.lines[row].split(self.grid.delimiter, column + 1)
-        return not _SPOILT_NUMBER.fullmatch(line[column].replace(cells.ESCAPED, ",").strip())
+        return not _SPOILT_NUMBER.fullmatch(self.grid.rows([row])[0][column])
 
 
 def _check_header(grid: Grid, request: Request) -> None:
@@ -165,6 +165,10 @@ def _annotation_records(view: _View, names: list[str], wordy: Mask, request: Req
     )
     is_annotation[1:] &= [n in request.ignore or n not in request.listed_samples for n in names[1:]]
     is_annotation[list(request.annotation_records)] = True
+    if request.declared_genes:
+        return np.isin(np.arange(len(names)), [0, *request.annotation_records]) | np.isin(
+            names, request.ignore
+        )
     for record in np.flatnonzero(wordy & ~is_annotation).tolist():
         field = np.flatnonzero(np.isinf(view.numbers[record]))[-1]
         listed = names[record] in request.listed_samples
@@ -215,7 +219,7 @@ def _sample_data_fields(
     view: _View, records: Indices, names: list[str], wordy: Mask, request: Request
 ) -> Mask:
     declared = request.columns.union(request.ignore)
-    found = declared | vocabulary.sample_data_among(names)
+    found = declared | (set() if request.declared_genes else vocabulary.sample_data_among(names))
     is_data = np.fromiter(map(found.__contains__, names), bool, len(names))
     is_data[1] |= not view.in_rows and vocabulary.is_gene_id(names[1])  # a second header
     is_data[list(request.sample_data_fields)] = True
@@ -257,7 +261,7 @@ def _sample_names(data: SampleData, first: str | None, view: _View, request: Req
     def wordy(key: str) -> bool:
         return not all(map(cells.NUMBER.fullmatch, data[key]))
 
-    shared = {request.groups, *request.ignore}
+    shared = {*request.columns, *request.ignore}
     keys = [key for key in data if key != request.labels and (key not in shared or distinct(key))]
     leading = [key for key in keys[:2] if first and not vocabulary.sample_data_among([key])]
     header = [] if view.in_rows else [k for k in keys if k == first and not vocabulary.is_label(k)]

@@ -65,6 +65,7 @@ def _evidence(
     yield across >= max(_SURELY_GENES, 5 * down), down >= max(_SURELY_GENES, 5 * across)
     # Some portals write "sample" over the genes, as the title of the header.
     yield any(map(vocabulary.is_sample_id, heads)) and down < 10 * across, False
+    yield grid.path.name == "the table", False
     if request.need_labels or request.listed_samples or request.expected_genes:
         # What is needed is missing either way. This only decides what the refusal suggests.
         yield any(_repeats(s[1:]) and not vocabulary.is_gene_data(s[0]) for s in stubs), False

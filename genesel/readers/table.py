@@ -13,27 +13,21 @@ SampleData = dict[str, list[str]]  # by column name, a text for each sample
 @dataclass(frozen=True)
 class Request:
     labels: str | None = None  # a column or row of the table itself
-    groups: str | None = None
-    split: str | None = None
-    cohort: str | None = None
+    columns: frozenset[str] = frozenset()  # all that the caller has named as sample data
     ignore: Sequence[str] = ()
     samples_in: Orientation | None = None
     sheet: str | None = None
-    layer: str | None = None
+    counts: bool | None = None
+    ct: bool = False
+    layer: str | None = None  # which of a file's several kinds of values
     need_labels: bool = False
     expected_genes: frozenset[str] = frozenset()
     listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by
     label_count: int | None = None  # of a label file without names
     # Where a format says which they are, by position:
+    declared_genes: bool = False  # all other records are samples, and all other fields genes
     annotation_records: Sequence[int] = ()
     sample_data_fields: Sequence[int] = ()
-
-    @property
-    def columns(self) -> set[str]:
-        """The names that the user has declared to be sample data."""
-        return {
-            name for name in (self.labels, self.groups, self.split, self.cohort) if name is not None
-        }
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ def log_ratios(red: Study, green: Study) -> Study:
     """M = log2(R/G) - c, where c is the array's mean log ratio. No array affects another."""
     rows = _positions(red.samples, green.samples, f"{green.name} lacks the samples")
     columns = _positions(red.genes, green.genes, f"{green.name} lacks the genes")
-    r, g = red.values, green.values[np.ix_(rows, columns)]
+    r, g = red.values[:], green.values[:][np.ix_(rows, columns)]
     measured = (r > 0) & (g > 0)
     ratios = np.full(r.shape, np.nan)
     ratios[measured] = np.log2(r[measured]) - np.log2(g[measured])

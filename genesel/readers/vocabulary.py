@@ -52,6 +52,7 @@ _SAMPLE_ID = re.compile(f"{_SAMPLE}( ?{_ID})?")
 _OTHER_ID = re.compile(f"{_PERSON}( ?{_ID})?|{_ID}|pid")
 _GENE_ID = re.compile(f"{_GENE}( {_GENE})?( ?({_ID}|symbol)){{0,2}}|id ref|symbol")
 _DESCRIPTION = re.compile(r"(\w+ )?(desc|descriptions?|title|annotation|definition|product)")
+_TIME = re.compile(r"time|day|week|month|year|follow|surv|duration|^t\b|^(os|[pdr]fs|dss|[pd]fi)$")
 _SUMMARY_NAME = re.compile(_SUMMARY)
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
@@ -99,6 +100,12 @@ def is_gene_id(name: str) -> bool:
 def heads_names(name: str) -> bool:
     """Whether this could stand over a column of sample or gene names."""
     return not _words(name) or is_sample_id(name) or is_other_id(name) or is_gene_id(name)
+
+
+def is_time(name: str) -> bool:
+    """Whether this could be the time to an event."""
+    words = _words(name)
+    return bool(_TIME.search(words)) and not re.search(r"\b(age|birth)\b", words)
 
 
 def is_description(name: str) -> bool:

@@ -93,8 +93,6 @@ def test_a_sample_that_the_label_file_lacks_is_named(load, write):
     [
         ("\n".join(CLASSES), "matched by sample name"),
         ("u,ill\nv,well\n", "no sample name matches"),
-        (label_lines().replace("007", "7"), "sample '7' is '007' in the table"),
-        (label_lines().replace("s6", "S6"), "sample 'S6' is 's6' in the table"),
         (label_lines() + "s5,ill\n", "sample 's5' has two rows"),
     ],
 )

@@ -1,0 +1,175 @@
+"""Joining a label file's columns to a table's samples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from genesel.core.errors import InputError
+from genesel.core.study import made_unique
+from genesel.core.wording import amount, listing
+from genesel.readers import vocabulary
+from genesel.readers.files import suffix
+from genesel.readers.label_files import LabelFile
+from genesel.readers.sample_names import Match, match_samples
+from genesel.readers.table import SampleData, Table
+
+_COUNTER = re.compile(r"|X|V1|\.\.\.1|Unnamed: \d+|index|row|#|no\.?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Joined:
+    columns: SampleData  # in the order of the table's samples; empty for those that the file lacks
+    disputed: dict[str, str] = field(default_factory=dict)  # columns, each with a sample
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One way to tell which of the file's records is which sample."""
+
+    columns: list[list[str]]
+    index: int  # of the column with the names
+    key: str | None  # the table's sample data with the names, if not the samples' own
+    names: list[str]
+    match: Match
+
+    @property
+    def head(self) -> str:
+        return self.columns[self.index][0]
+
+    @property
+    def is_headed(self) -> bool:
+        return self.head not in self.match.found.values()
+
+    def rows(self) -> list[list[int]]:
+        """The file's records of each sample."""
+        rows = defaultdict(list)
+        for row, name in enumerate(self.columns[self.index]):
+            rows[name].append(row)
+        found = self.match.found
+        return [rows[found[name]] if name in found else [] for name in self.names]
+
+
+def join(file: LabelFile, table: Table) -> Joined:
+    if len(file.columns) == 1:
+        return Joined({"label": _by_position(file, table)})
+    reading = _best_reading(file, table)
+    heads = [c[0] if reading.is_headed else f"column {k}" for k, c in enumerate(reading.columns, 1)]
+    columns, disputed, rows = {}, {}, reading.rows()
+    for index, name in enumerate(made_unique(heads)):
+        if not name or index == reading.index:
+            continue
+        cells = reading.columns[index]
+        said = [{cells[row] for row in own} - {""} for own in rows]
+        if sample := next((n for n, s in zip(reading.names, said, strict=True) if len(s) > 1), ""):
+            disputed[name] = sample
+        else:
+            columns[name] = [min(texts, default="") for texts in said]
+    notes = [
+        f"Matched {amount(len(reading.match.respelt), 'sample')} to {file.path.name} by a part or"
+        f" another spelling of the name, such as '{ours}' to '{theirs}'."
+        for ours, theirs in list(reading.match.respelt.items())[:1]
+    ]
+    notes += [f"Samples were matched to {file.path.name} by '{reading.key}'."] * bool(reading.key)
+    return Joined(columns, disputed, tuple(notes))
+
+
+def _best_reading(file: LabelFile, table: Table) -> _Reading:
+    def merit(reading: _Reading) -> tuple[int, ...]:
+        found, head = reading.match.found, reading.head
+        return (
+            len(found),
+            not all(map(str.isdecimal, found)),  # numbers can match by chance
+            -len(reading.match.respelt),
+            head == (reading.key or table.names_from),
+            vocabulary.is_sample_id(head),
+            reading.key is None,
+        )
+
+    readings = list(_readings(file, table))
+    best = max(readings, key=merit, default=None)
+    if best is None or not best.match.found:
+        # Rivals among names, not among classes, which are bound to fit several samples.
+        for reading in readings:
+            if len(reading.match.rivals) > 2:
+                _refuse_rivals(file, reading)
+        samples = table.data.samples.tolist()
+        ours = f"has {listing(samples, 3)}" if table.has_sample_names else "names no samples"
+        theirs = next((c for c in file.columns if not _counts_rows(c, file)), file.columns[0])
+        raise InputError(
+            f"{file.path}: no sample name matches. It has {listing(theirs[1:], 3)}, and"
+            f" {table.data.name} {ours}."
+        )
+    _refuse_rivals(file, best)
+    for other in readings:
+        if merit(other) == merit(best) and other.rows() != best.rows():
+            raise InputError(
+                f"{file.path}: both '{best.head}' and '{other.head}' could name the samples of"
+                f" {table.data.name}, and they disagree. Head the right one 'sample'."
+            )
+    return best
+
+
+def _readings(file: LabelFile, table: Table) -> Iterator[_Reading]:
+    keys: dict[str | None, list[str]] = {None: table.data.samples.tolist()}
+    keys |= {
+        key: names
+        for key, names in table.sample_data.items()
+        # Row numbers or ages on both sides would match by chance.
+        if key != table.names_from and len(set(names)) == len(names) and not _are_numbers(names)
+    }
+    rows = [list(row) for row in zip(*file.columns, strict=True)]
+    places = [(file.columns, k) for k, c in enumerate(file.columns) if _may_be_names(c, k, file)]
+    places.append((rows, 0))  # the file may lie on its side
+    for key, names in keys.items():
+        for columns, index in places:
+            theirs = columns[index]
+            if key is None and not table.has_sample_names:
+                match = Match({name: name for name in set(names).intersection(theirs)}, {})
+            else:
+                match = match_samples(names, theirs)
+            yield _Reading(columns, index, key, names, match)
+
+
+def _may_be_names(column: list[str], index: int, file: LabelFile) -> bool:
+    if not _are_numbers(column[1:]):
+        return True
+    return not _counts_rows(column, file) and (not index or vocabulary.heads_names(column[0]))
+
+
+def _are_numbers(texts: list[str]) -> bool:
+    return not re.search(r"[^-+\d.,]", "".join(texts))
+
+
+def _counts_rows(column: list[str], file: LabelFile) -> bool:
+    """R's and pandas' row numbers: under no name, and with the samples' names elsewhere."""
+    if not (_COUNTER.fullmatch(column[0]) and _are_numbers(column[1:])):
+        return False
+    return any(
+        vocabulary.heads_names(head) or (len(set(rest)) == len(rest) and not _are_numbers(rest))
+        for head, *rest in (other for other in file.columns if other is not column)
+    )
+
+
+def _refuse_rivals(file: LabelFile, reading: _Reading) -> None:
+    for name, rivals in reading.match.rivals.items():
+        raise InputError(
+            f"{file.path}: the name '{name}' fits more than one sample: {listing(rivals)}. Spell"
+            " each sample alike in both files, or leave the others out with --ignore."
+        )
+
+
+def _by_position(file: LabelFile, table: Table) -> list[str]:
+    labels, count = file.columns[0], len(table.data.samples)
+    if table.has_sample_names and suffix(file.path) != ".cls":
+        raise InputError(
+            f"{file.path}: labels are matched by sample name, but this file has one column."
+            f" Add a column with the names ({listing(table.data.samples.tolist(), 3)})."
+        )
+    if len(labels) != count:
+        raise InputError(
+            f"{file.path}: {amount(len(labels), 'label')}, but {table.data.name} has"
+            f" {amount(count, 'sample')}."
+        )
+    return labels

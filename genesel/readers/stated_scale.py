@@ -1,0 +1,31 @@
+"""A study's scale, where the caller or the file has a say."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from genesel.core.errors import InputError
+from genesel.core.scales import LOG_BASES, Scale, judged_scale
+from genesel.core.study import Study
+
+
+def with_scale(study: Study, counts: bool | None, ct: bool) -> Study:
+    """What the caller states overrules what the file states, and that what the values look like."""
+    if counts and ct:
+        raise InputError("The values are either counts or qPCR cycles, not both.")
+    scale: Scale = "ct" if ct else study.scale or judged_scale(study.values)
+    if counts and scale != "counts" and scale not in LOG_BASES:
+        _check_not_negative(study)
+        scale = "counts"
+    elif counts is False and scale == "counts":
+        scale = "linear"
+    elif counts is False and scale in LOG_BASES:
+        scale = "log"
+    return replace(study, scale=scale)
+
+
+def _check_not_negative(study: Study) -> None:
+    if isinstance(study.values, np.ndarray) and np.any(study.values < 0):
+        sample, gene = np.argwhere(study.values < 0)[0]
+        place = f"sample '{study.samples[sample]}', gene '{study.genes[gene]}'"
+        raise InputError(f"{study.name}: not raw counts, since {place} is negative.")
