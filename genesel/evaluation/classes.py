@@ -15,6 +15,7 @@ from genesel.kernels.arrays import Floats, Mask
 
 # An AUC near 1 has hardly any variance, but is known no better than a share of so many trials.
 _AUC_TRIALS_PER_SAMPLE = 1.5
+_MOST_UNEVENNESS = 3  # one tiny class must not make all the others' accuracy look unknown
 _ROC_STEPS = np.linspace(0, 1, 401)
 
 
@@ -25,7 +26,10 @@ class Roc(NamedTuple):
 
 @within_cohorts
 def accuracy(held: HeldOut) -> Estimate:
-    return share(held, held.predicted == held.codes, held.weights)
+    """A model is only as settled as its rare classes make it."""
+    sizes = np.bincount(held.codes, held.weights)[_present(held)]
+    unevenness = min(sizes.mean() * (1 / sizes).mean(), _MOST_UNEVENNESS)
+    return share(held, held.predicted == held.codes, held.weights)._replace(rise=unevenness)
 
 
 @within_cohorts

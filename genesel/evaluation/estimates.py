@@ -21,6 +21,7 @@ class Estimate(NamedTuple):
     bounds: tuple[float, float] = (0, 1)
     trials: float = np.inf  # it is known no better than a share of so many samples
     is_share: bool = False  # of the trials, so that a binomial interval is exact
+    rise: float = 1  # how prone it is to rise when a model learns from more samples; 0 if not
 
 
 Metric = Callable[[HeldOut], Estimate]
@@ -70,5 +71,6 @@ def _averaged(estimates: list[Estimate], influence: Floats) -> Estimate:
     return estimates[0]._replace(
         value=float(np.mean([estimate.value for estimate in estimates])),
         influence=influence,
+        rise=float(np.mean([estimate.rise for estimate in estimates])),
         trials=len(estimates) ** 2 / spread if spread else np.inf,
     )

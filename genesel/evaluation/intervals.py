@@ -11,8 +11,13 @@ from genesel.kernels.arrays import Floats, Ints
 
 TAIL = 0.025
 _Z = float(ndtri(1 - TAIL))
-# Cross-validation's errors are correlated, and the final model has its own luck with the genes.
-VARIANCE_FACTOR = 1.6
+_NOTHING = 1e-20  # a variance that is only rounding
+# How many times cross-validation's variance exceeds that of independent trials, below and above
+# the estimate. Its errors are correlated, the final model has its own luck with the genes, and it
+# learns from more samples than a fold's does. Set by benchmarks/interval_coverage.py --tuning.
+SHARE_FACTORS = (1.1, 2.5)
+SCORE_FACTORS = (1.3, 5.0)  # an AUC or the like gains more from a better model
+EVEN_FACTORS = (1.6, 1.6)
 
 
 class Interval(NamedTuple):
@@ -30,22 +35,23 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
     value, (least, most) = estimate.value, estimate.bounds
     if np.isnan(value):
         return UNKNOWN
-    factor = 1 if held.locked else VARIANCE_FACTOR
-    own = factor * _variance(estimate.influence, held.samples, held.outcome.levels)
-    between = _between_clusters(estimate.influence, held, factor)
-    plain = held.locked and not estimate.is_share and own > 1e-20
-    if plain or np.isinf(most - least):
-        reach = _Z * np.sqrt(max(own, between))
-        return Interval(value, max(value - reach, least), min(value + reach, most))
-    share = float(np.clip((value - least) / (most - least), 0, 1))
-    variance = (between if estimate.is_share else max(own, between)) / (most - least) ** 2
-    trials = estimate.trials / factor
-    if variance > 1e-20:
-        trials = min(trials, share * (1 - share) / variance)
-    if np.isinf(trials):
-        trials = len(np.unique(held.groups)) / factor
-    low, high = (least + (most - least) * limit for limit in _binomial(share, trials))
-    return Interval(value, low, high)
+    factors, influence = _factors(estimate, held), estimate.influence
+    own = 0 if estimate.is_share else _variance(influence, held.samples, held.outcome.levels)
+    variances = np.maximum(factors * own, _between_clusters(influence, held, factors))
+    if np.isinf(most - least) or (held.locked and own > _NOTHING):
+        below, above = _Z * np.sqrt(variances)
+        return Interval(value, max(value - below, least), min(value + above, most))
+    span = most - least
+    share, trials = float(np.clip((value - least) / span, 0, 1)), estimate.trials / factors
+    if variances.max() > _NOTHING:
+        trials = np.minimum(trials, share * (1 - share) * span**2 / variances)
+    elif np.isinf(estimate.trials):
+        trials = len(np.unique(held.groups)) / factors
+    # Clopper and Pearson's limits
+    right, wrong = share * trials, (1 - share) * trials
+    low = betaincinv(right[0], wrong[0] + 1, TAIL) if right[0] > 0 else 0
+    high = betaincinv(right[1] + 1, wrong[1], 1 - TAIL) if wrong[1] > 0 else 1
+    return Interval(value, float(least + span * low), float(least + span * high))
 
 
 def difference(metric: Metric, held: HeldOut, rival: HeldOut) -> Interval:
@@ -53,17 +59,18 @@ def difference(metric: Metric, held: HeldOut, rival: HeldOut) -> Interval:
     first, second = held.estimate(metric), rival.estimate(metric)
     by_sample = np.bincount(rival.samples, second.influence, held.samples.max() + 1)
     influence = first.influence - by_sample[held.samples] * held.weights
-    value, low, high = interval(Estimate(first.value - second.value, influence, UNBOUNDED), held)
+    lead = Estimate(first.value - second.value, influence, UNBOUNDED)
+    value, low, high = interval(lead, held)
     span = first.bounds[1] - first.bounds[0]
     return Interval(value, max(low, -span), min(high, span))
 
 
-def _binomial(share: float, trials: float) -> tuple[float, float]:
-    """Clopper and Pearson's limits."""
-    right, wrong = share * trials, (1 - share) * trials
-    low = betaincinv(right, wrong + 1, TAIL) if right > 0 else 0
-    high = betaincinv(right + 1, wrong, 1 - TAIL) if wrong > 0 else 1
-    return float(low), float(high)
+def _factors(estimate: Estimate, held: HeldOut) -> Floats:
+    if held.locked:
+        return np.ones(2)
+    if not estimate.rise or np.isinf(estimate.bounds[1]):
+        return np.array(EVEN_FACTORS)
+    return np.array(SHARE_FACTORS if estimate.is_share else SCORE_FACTORS) * (1, estimate.rise)
 
 
 def _variance(influence: Floats, samples: Ints, levels: Ints) -> float:
@@ -75,11 +82,12 @@ def _variance(influence: Floats, samples: Ints, levels: Ints) -> float:
     return float(by_sample**2 @ (sizes / np.maximum(sizes - 1, 1)))
 
 
-def _between_clusters(influence: Floats, held: HeldOut, factor: float) -> float:
+def _between_clusters(influence: Floats, held: HeldOut, factors: Floats) -> Floats:
     """The variance that the spread of groups or of cohorts shows, widened as by Student's t."""
-    n_samples, largest = np.count_nonzero(np.bincount(held.samples)), 0.0
-    for clusters in (held.groups, held.cohorts):
+    n_samples, largest = np.count_nonzero(np.bincount(held.samples)), np.zeros(2)
+    for clusters, least in ((held.groups, factors), (held.cohorts, 1)):
         if clusters is not None and 1 < (n := np.count_nonzero(np.bincount(clusters))) < n_samples:
             variance = np.square(np.bincount(clusters, influence)).sum() * n / (n - 1)
-            largest = max(largest, variance * max(factor, (stdtrit(n - 1, 1 - TAIL) / _Z) ** 2))
+            widening = np.maximum(least, (stdtrit(n - 1, 1 - TAIL) / _Z) ** 2)
+            largest = np.maximum(largest, variance * widening)
     return largest

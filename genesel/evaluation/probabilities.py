@@ -55,7 +55,7 @@ def brier(held: HeldOut, weights: Floats) -> Estimate:
     true = held.scores[np.arange(len(held)), held.codes]
     errors = np.maximum(np.einsum("ij,ij->i", held.scores, held.scores) - 2 * true + 1, 0)
     worst = 1 if held.scores.shape[1] == 2 else 2
-    return weighted_mean(errors * worst / 2, weights, (0, worst))
+    return weighted_mean(errors * worst / 2, weights, (0, worst))._replace(rise=0)
 
 
 def calibration_curve(held: HeldOut, question: Question) -> list[Bin]:
@@ -65,7 +65,10 @@ def calibration_curve(held: HeldOut, question: Question) -> list[Bin]:
     n_bins = int(np.clip(held.weights.sum() // _SAMPLES_PER_BIN, 3, _MOST_BINS))
     place = np.searchsorted(np.quantile(probability, np.arange(1, n_bins) / n_bins), probability)
     return [
-        Bin(weighted_mean(probability, own).value, interval(share(held, happened, own), held))
+        Bin(
+            weighted_mean(probability, own).value,
+            interval(share(held, happened, own)._replace(rise=0), held),
+        )
         for own in (weights * (place == number) for number in np.unique(place))
     ]
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from genesel.evaluation.intervals import Interval
 from genesel.evaluation.performance import Roc
 from genesel.kernels.arrays import Floats, Ints
 from genesel.report.drawing import (
@@ -85,4 +86,19 @@ def heat_map(percentiles: Floats, y: Ints, genes: list[str], classes: list[str])
     )
     axes.set_yticks(range(len(genes)), [short(gene, 30) for gene in genes], size=8)
     figure.colorbar(image, label="Percentile within the gene", fraction=0.03)
+    return figure
+
+
+@rendered
+def forest(cohorts: dict[str, Interval], mean: Interval, label: str, chance: float) -> Figure:
+    figure, axes = canvas(4, 0.4 + 0.22 * len(cohorts))
+    estimates, lows, highs = np.transpose(list(cohorts.values()))
+    rows, last = np.arange(len(cohorts)), len(cohorts)
+    axes.axvline(chance, color=GREY, linestyle="--", linewidth=1)
+    axes.hlines(rows, lows, highs, color=BLUE, linewidth=1.2)
+    axes.plot(estimates, rows, "s", ms=4, color=BLUE)
+    corners = [mean.low, mean.estimate, mean.high, mean.estimate]
+    axes.fill(corners, last + np.array([0, 0.3, 0, -0.3]), color=ORANGE)
+    name_rows(axes, [*cohorts, "mean"])
+    axes.set(xlabel=f"{label}, with its 95% interval")
     return figure

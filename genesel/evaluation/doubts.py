@@ -1,0 +1,92 @@
+"""What in a study should make a reader doubt its figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from genesel.core.matrix import evenly, row_sums
+from genesel.core.outcome import Classes, Survival
+from genesel.core.scales import LOG_BASES
+from genesel.core.study import Study
+from genesel.core.wording import amount, listing
+from genesel.evaluation.confounding import Association, association, quartiles
+from genesel.evaluation.metrics import Assessment, main_metric, measures
+from genesel.kernels.arrays import Ints
+
+FEW = 10  # independent samples of a class, or events
+FEW_IN_ALL = 30
+FEW_COHORTS = 4
+_STRONG, _SIGNIFICANT = 0.3, 0.01
+_MOST_SAMPLES = 1000  # enough to see any association that matters
+_MOST_LEVELS = 30
+
+
+def doubts(study: Study, groups: Ints, assessment: Assessment | None) -> list[str]:
+    """Sentences, the gravest first."""
+    figures = _about_the_figures(assessment) if assessment else ()
+    return [*figures, *_too_few(study, groups), *_confounded(study), *_replicates(groups)]
+
+
+def _about_the_figures(assessment: Assessment) -> Iterator[str]:
+    outcome = assessment.held.outcome
+    if assessment.figure(main_metric(outcome)).low <= measures(outcome).CHANCE:
+        yield "The interval includes chance: these samples do not show that the panel works."
+    if 0 < len(assessment.cohorts) < FEW_COHORTS:
+        yield f"{len(assessment.cohorts)} cohorts say little about the next one."
+
+
+def _too_few(study: Study, groups: Ints) -> Iterator[str]:
+    outcome, n_groups = study.outcome, len(np.unique(groups))
+    if isinstance(outcome, Classes):
+        pairs = np.unique(groups * len(outcome.names) + outcome.codes)
+        sizes = np.bincount(pairs % len(outcome.names))
+        if small := [outcome.names[label] for label in np.flatnonzero((sizes > 0) & (sizes < FEW))]:
+            yield f"Too few samples: under {FEW} independent ones of {listing(small)}."
+    elif isinstance(outcome, Survival) and outcome.event.sum() < FEW_IN_ALL:
+        yield f"Too few events: {outcome.event.sum()}."
+    elif n_groups < FEW_IN_ALL:
+        yield f"Too few samples: {n_groups} independent ones."
+
+
+def _confounded(study: Study) -> Iterator[str]:
+    assert study.outcome is not None
+    rows = evenly(len(study.outcome), _MOST_SAMPLES)
+    strata = study.outcome.strata[rows]
+    if study.cohorts is not None and _matters(found := association(study.cohorts[rows], strata)):
+        yield (
+            f"Batch or cohort goes with the outcome (Cramér's V {found.strength:.2f}). Each is"
+            " therefore judged by itself."
+        )
+    if study.counts:
+        block = study.values[rows] if len(rows) < len(study.outcome) else study.values[:]
+        if study.scale in LOG_BASES:
+            block = np.expm1(block * np.log(LOG_BASES[study.scale]))
+        if _matters(found := association(quartiles(row_sums(block)), strata)):
+            yield (
+                f"Sequencing depth goes with the outcome (Cramér's V {found.strength:.2f}), so the"
+                " samples may differ in how they were handled."
+            )
+    linked = [
+        name
+        for name, texts in study.sample_table.items()
+        if len(np.unique(texts[rows])) <= _MOST_LEVELS
+        and _matters(association(texts[rows], strata))
+    ]
+    if linked:
+        yield (
+            f"The outcome goes with {listing(linked)} in the sample table. If that is no part or"
+            " effect of the outcome, the genes may follow it instead: name it as --cohort or"
+            " --covariate."
+        )
+
+
+def _matters(found: Association) -> bool:
+    return found.strength > _STRONG and found.p_value < _SIGNIFICANT
+
+
+def _replicates(groups: Ints) -> Iterator[str]:
+    if (n_groups := len(np.unique(groups))) < len(groups):
+        yield (
+            f"Replicates or samples of one source: the {len(groups):,} samples are"
+            f" {amount(n_groups, 'independent group')}, which the intervals allow for."
+        )
