@@ -14,6 +14,7 @@ from genesel.report.drawing import (
     canvas,
     colour,
     legend,
+    name_rows,
     rendered,
     short,
 )
