@@ -40,6 +40,24 @@ class Logistic(CrossValidated):
     name: Literal["logistic"] = "logistic"
 
 
+class Cox(ClassifierSettings):
+    """Cox's proportional hazards with a ridge penalty: the model for survival."""
+
+    outcomes = frozenset({"survival"})
+    takes_covariates = True
+    calibrated = True
+    name: Literal["cox"] = "cox"
+
+
+class Linear(ClassifierSettings):
+    """Ridge regression: the model for a continuous outcome."""
+
+    outcomes = frozenset({"values"})
+    takes_covariates = True
+    calibrated = True
+    name: Literal["linear"] = "linear"
+
+
 class C45(CrossValidated):
     """C4.5, exactly as Weka's J48 with its defaults."""
 
@@ -101,5 +119,5 @@ class Airs(CrossValidated):
 
 
 Classifier = Annotated[
-    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs, Field(discriminator="name")
+    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear, Field(discriminator="name")
 ]

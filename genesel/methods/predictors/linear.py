@@ -1,0 +1,58 @@
+"""The model for a value: ridge regression, of the value's log if that fits better."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from genesel.core.outcome import Values
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats
+from genesel.methods.predictors.regression import centred, row_weights, unexplained
+from genesel.methods.predictors.straightening import Straightening
+from genesel.methods.predictors.weighted_sum import Design, WeightedSum
+from genesel.settings.classifiers import Linear
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    total: WeightedSum
+    outcome: Straightening  # the sum is on this scale
+
+    def scores(self, X: Floats) -> Floats:
+        return self.outcome.undone(self.total.scores(X))
+
+
+def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
+    assert isinstance(data.outcome, Values)
+    values, weights = data.outcome.values[:, None], row_weights(data)
+    design, scale = Design(data, weights), Straightening.of(values, weights)
+    if not scale.logged.any():
+        return _on_scale(scale, design, data)
+
+    # Skew may come from the genes, or from effects that multiply: the likelier model tells.
+    rows = data.X if data.covariates is None else np.hstack([data.X, data.covariates])
+    plain = Straightening.of(values, weights, may_log=False)
+    fenced = np.clip(values, scale.low, scale.high)
+
+    def error(model: LinearModel) -> float:
+        logged = model.outcome.logged.any()
+        pair = np.hstack([scale(values) if logged else fenced, model.total.scores(rows)])
+        observed, fitted = centred(pair, weights, data.cohorts).T * np.sqrt(weights)
+        left = observed @ observed - (observed @ fitted) ** 2 / max(fitted @ fitted, 1e-300)
+        stretch = np.log(2) * np.exp2(np.average(scale(values)[:, 0], weights=weights))
+        return left * stretch**2 if logged else left  # as Box and Cox compare scales
+
+    return min((_on_scale(each, design, data) for each in (scale, plain)), key=error)
+
+
+def _on_scale(scale: Straightening, design: Design, data: Training) -> LinearModel:
+    assert isinstance(data.outcome, Values)
+    target, weights = scale(data.outcome.values[:, None]), design.weights
+
+    def solve(columns: Floats, penalties: Floats) -> Floats:
+        weighted = columns.T * weights
+        return np.linalg.solve(weighted @ columns + np.diag(penalties), weighted @ target[:, 0])
+
+    total = design.fitted(solve, unexplained(target, weights, data)[:, 0], weights.sum())
+    mean = float(np.average(target[:, 0], weights=weights))
+    return LinearModel(replace(total, intercept=total.intercept + mean), scale)
