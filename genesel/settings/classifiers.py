@@ -119,5 +119,6 @@ class Airs(CrossValidated):
 
 
 Classifier = Annotated[
-    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear, Field(discriminator="name")
+    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
+    Field(discriminator="name"),
 ]

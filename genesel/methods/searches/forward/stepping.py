@@ -6,10 +6,12 @@ docs/default-method.md explains it.
 import numpy as np
 
 from genesel.core.folds import stratified_folds
+from genesel.core.outcome import Classes
 from genesel.core.training import Training
 from genesel.kernels.arrays import Mask
 from genesel.methods.searches.forward.classes import ClassWalker
 from genesel.methods.searches.forward.sizing import smallest_good
+from genesel.methods.searches.forward.trends import TrendWalker
 from genesel.methods.searches.forward.walker import Walker
 from genesel.methods.searches.problem import Found, Problem
 from genesel.settings.searches import Forward
@@ -40,14 +42,14 @@ def search(problem: Problem, settings: Forward) -> Found:
 
 
 def _walker(data: Training) -> Walker:
-    return ClassWalker(data)
+    return ClassWalker(data) if isinstance(data.outcome, Classes) else TrendWalker(data)
 
 
 def _inner_views(problem: Problem) -> list[Mask]:
     """The training rows of each inner fold, where the caller or the choice of a size needs them."""
     folds, data = problem.folds, problem.data
     if folds is None and problem.n_genes is None:
-        folds = stratified_folds(data.y, data.groups, FOLDS, problem.seed)
+        folds = stratified_folds(data.outcome.strata, data.groups, FOLDS, problem.seed)
     if folds is None or not folds.any():
         return []
     return [folds != fold for fold in range(folds.max() + 1)]
