@@ -13,7 +13,8 @@ from tests.made_up import planted, saved
 
 
 def names(section):
-    return [method_name(model) for model in models_in(Cell.model_fields[section].annotation)]
+    models = models_in(Cell.model_fields[section].annotation)
+    return [method_name(m) for m in models if "classes" in getattr(m, "outcomes", {"classes"})]
 
 
 def small(algorithm):

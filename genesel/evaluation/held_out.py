@@ -29,6 +29,7 @@ class HeldOut:
     cohorts: Ints | None
     splits: Ints
     locked: bool  # one fixed model on an independent test set
+    covariates: Floats | None = None  # without gaps: a hazard ratio is adjusted for them
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -43,6 +44,7 @@ class HeldOut:
             None if self.cohorts is None else self.cohorts[rows],
             self.splits[rows],
             self.locked,
+            None if self.covariates is None else self.covariates[rows],
         )
 
     @property

@@ -85,7 +85,9 @@ def effects(X: Floats, outcome: Outcome, question: Question) -> Floats:
 def hazard_ratio(held: HeldOut, covariates: Floats | None = None) -> Interval:
     """Of the high-risk group over the low-risk one."""
     columns = held.scores[:, [GROUP]]
-    estimate = _coefficient(held, columns if covariates is None else np.hstack([columns, covariates]))
+    estimate = _coefficient(
+        held, columns if covariates is None else np.hstack([columns, covariates])
+    )
     if not held.locked:
         estimate = estimate._replace(influence=estimate.influence * np.sqrt(DEPENDENCE))
     return Interval(*np.exp(interval(estimate, held)).tolist())

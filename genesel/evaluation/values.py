@@ -85,7 +85,9 @@ def _correlation(held: HeldOut, first: Floats, second: Floats) -> Estimate:
     shares /= n_patients
     scores = []
     for values in (first, second):
-        deviations = values - (np.bincount(block, shares * values) / np.bincount(block, shares))[block]
+        deviations = (
+            values - (np.bincount(block, shares * values) / np.bincount(block, shares))[block]
+        )
         spread = np.sqrt(shares @ deviations**2)
         if spread <= 1e-12 * np.abs(values).max() or n_patients < _FEWEST - 0.5:
             return unknown(held)
