@@ -1,13 +1,25 @@
 import numpy as np
 import pytest
 
-from genesel.methods.preprocessing.steps import UnfitValue, apply_steps, fit_steps
+from genesel.core.design import Design
+from genesel.core.outcome import Classes
+from genesel.methods.preprocessing.chain import Candidates, fit_chain
+from genesel.methods.preprocessing.steps import UnfitValue
+from genesel.settings.cell import Method
 from genesel.settings.preprocessing import Clip, Impute, Log2, LogCpm, Standardize
 
 NAN = np.nan
 TRAIN = np.array([[1, 4, NAN], [2, 4, NAN], [NAN, 4, NAN], [9, 4, NAN]])
 NEW = np.array([[NAN, 8, NAN]])
 ALL = np.arange(3)
+
+
+def fit_steps(steps, table, columns):
+    rows = np.arange(len(table))
+    candidates = Candidates(columns, columns[:0], "linear")
+    return fit_chain(
+        table, Design(Classes.of(rows % 2), rows), candidates, Method(preprocess=steps)
+    )
 
 
 @pytest.mark.parametrize(
@@ -23,7 +35,7 @@ ALL = np.arange(3)
 def test_steps_use_only_what_the_training_rows_gave(steps, expected):
     fitted, X = fit_steps(steps, TRAIN, ALL)
     assert np.isfinite(X).all()
-    np.testing.assert_allclose(apply_steps(fitted, NEW, ALL), [expected])
+    np.testing.assert_allclose(fitted(NEW), [expected])
 
 
 def test_log_cpm_takes_its_depth_from_all_columns():

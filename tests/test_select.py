@@ -52,9 +52,9 @@ def test_predict_equals_python_in_any_gene_order_and_for_a_sample_alone(cli, cla
     selector = GeneSelector(4, classifier=classifier, preprocess=["standardize"], random_state=5)
     selector.fit(table.iloc[:, 2:], table["class"])
     model = json.loads((OUT / "model.json").read_text())
-    assert model["genes"] == selector.genes_ and ("training" in model) == (
-        classifier in ("knn", "cart")
-    )
+    assert model["genes"] == selector.genes_ and (
+        model["model"]["predictor"]["part"] == "Refitted"
+    ) == (classifier in ("knn", "cart"))
 
     result = cli(
         "predict",
@@ -99,7 +99,7 @@ def test_predict_says_when_samples_are_unlike_the_training_table(cli):
     table["g1"] = np.nan
     table.loc[0, "g1"] = 1
     said = cli("predict", OUT, saved(table, "linear.csv")).stderr
-    assert "same scale" in said and "training median: 'g1'" in said
+    assert "another scale" in said and "training median: 'g1'" in said
 
 
 def test_each_endpoint_of_a_table_gets_its_own_folder(cli):

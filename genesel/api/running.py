@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from genesel.core.errors import InputError
+from genesel.core.study import Study
 from genesel.experiment import folder as folders
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan, make_plan
@@ -38,11 +39,16 @@ class Tables(dict[str, "pd.DataFrame"]):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
     folder: Path
     report: Report | None  # None if every cell failed
     failures: list[str]
     bad_input: bool  # the user's input caused all failures
+
+    def whole(self) -> Report:
+        if self.failures or not self.report:
+            raise (InputError if self.bad_input else RuntimeError)("\n".join(self.failures))
+        return self.report
 
 
 def run(
@@ -61,20 +67,16 @@ def run(
     keeps_nothing = out is None and isinstance(spec, Mapping)
     plan = checked_plan(load_spec(spec, [*overrides, *["figures=[]"] * keeps_nothing]))
     with TemporaryDirectory() if keeps_nothing else nullcontext(out) as place:
-        outcome = run_plan(
-            plan, None if place is None else Path(place), jobs, scheduler, _no_progress
-        )
-    if outcome.failures or not outcome.report:
-        raise (InputError if outcome.bad_input else RuntimeError)("\n".join(outcome.failures))
-    return Tables(outcome.report.tables)
+        folder = None if place is None else Path(place)
+        return Tables(run_plan(plan, folder, jobs, scheduler, no_progress).whole().tables)
 
 
-def checked_plan(spec: Spec) -> Plan:
+def checked_plan(spec: Spec, given: Study | None = None) -> Plan:
     """All that can be refused is refused here, before any work."""
     if spec.outputs.published:
         read_published(spec.outputs.published)
-    plan = make_plan(spec)
-    for line in (*(data.table.describe() for data in plan.data), *plan.remarks):
+    plan = make_plan(spec, given)
+    for line in (*(data.study.describe() for data in plan.data), *plan.remarks):
         log.info("%s", line)
     return plan
 
@@ -86,7 +88,7 @@ def run_plan(
     scheduler: str | None,
     progress: Progress,
     more_files: Mapping[str, bytes] = {},
-) -> Outcome:
+) -> Ending:
     spec = plan.spec
     folder = out or folders.default_folder(spec.name, spec.overrides)
     published = read_published(spec.outputs.published) if spec.outputs.published else None
@@ -96,20 +98,20 @@ def run_plan(
         failed = execute(plan, journal, jobs, scheduler, progress)
         results, failures = [], []
         for cell, entry in zip(plan.cells, manifest["cells"], strict=True):
-            errors = [failed[work.key]["error"] for work in cell.works if work.key in failed]
+            errors = [failed[work.key]["error"] for work in cell.needed if work.key in failed]
             if errors:
                 entry["error"] = errors[0]
                 name = ", ".join(f"{key}={value}" for key, value in cell.cell.axes.items())
                 failures.append(f"{name or spec.name}: {errors[0]}")
             else:
-                results.append(CellResult.of(cell, journal))
+                results.append(CellResult.of(cell, journal, failed))
         report = make_report(Run(plan, results), published, failures) if results else None
         if report:
             folders.publish(folder, report.files | dict(more_files), manifest)
-    return Outcome(folder, report, failures, all(record["bad_input"] for record in failed.values()))
+    return Ending(folder, report, failures, all(record["bad_input"] for record in failed.values()))
 
 
-def _no_progress(done: int, total: int) -> Any:
+def no_progress(done: int, total: int) -> Any:
     return nullcontext(SimpleNamespace(update=lambda count: None))
 
 
@@ -119,7 +121,7 @@ def _manifest(plan: Plan) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "name": spec.name,
         "versions": versions() | {"algorithms": algorithm_version()},
-        "data": [{"name": data.table.name, "sha256": data.digest} for data in plan.data],
+        "data": [{"name": data.study.name, "sha256": data.digest} for data in plan.data],
         "overrides": spec.overrides,
         "varied": spec.varied,
         "outputs": spec.outputs.model_dump(),

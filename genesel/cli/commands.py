@@ -1,15 +1,15 @@
 """The command line: the only place that prints or exits. Slow imports wait for their command."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from genesel import __version__
-from genesel.cli.output import execute, print_csv, print_plan
-from genesel.cli.process import Group, say, set_up
+from genesel.cli import options
+from genesel.cli.output import execute, print_csv, print_plan, print_report
+from genesel.cli.process import Group, set_up
 from genesel.core.errors import InputError
 
 
@@ -20,56 +20,9 @@ def main() -> None:
     set_up()
 
 
-def _options(*options: Callable) -> Callable:
-    def decorate(command: Callable) -> Callable:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-_running_options = _options(
-    click.option(
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Set a key of the spec, such as search.population=[10,30].",
-    ),
-    click.option(
-        "--out",
-        type=click.Path(path_type=Path),
-        metavar="DIR",
-        help="The run's folder. [default: results/NAME]",
-    ),
-    click.option(
-        "--jobs", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]"
-    ),
-    click.option("--scheduler", metavar="ADDRESS", help="Send the tasks to this Dask scheduler."),
-)
-_reading_options = _options(
-    click.option(
-        "--labels", metavar="COLUMN|FILE", help="The column, row or file that holds the classes."
-    ),
-    click.option(
-        "--ignore",
-        multiple=True,
-        metavar="COLUMN",
-        help="A column that is no gene. May be repeated.",
-    ),
-    click.option(
-        "--samples-in",
-        type=click.Choice(["rows", "columns"]),
-        help="The table's orientation, if it is unclear.",
-    ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-)
-
-
 @main.command()
 @click.argument("specs", nargs=-1, required=True, metavar="SPEC...")
-@_running_options
+@options.running
 @click.option("--dry-run", is_flag=True, help="List the cells and their tasks, and run nothing.")
 def run(
     specs: tuple[str, ...],
@@ -99,34 +52,27 @@ def run(
 
 
 @main.command()
-@click.argument("data")
-@_reading_options
-@click.option(
-    "--groups",
-    metavar="COLUMN",
-    help="A column that marks samples which belong together, such as a patient's.",
-)
-@click.option(
-    "--genes",
-    type=click.IntRange(1),
-    metavar="N",
-    help="The panel's size. [default: chosen inside the splits]",
-)
-@click.option(
-    "--permutations",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Repeat everything on N shuffles of the labels, for a p-value.",
-)
-@_running_options
+@click.argument("data", nargs=-1, required=True, metavar="DATA...")
+@options.reading
+@options.counts
+@options.design
+@options.panel
+@options.running
 def select(
-    data: str, genes: int | None, permutations: int | None, assignments: tuple[str, ...],
-    out: Path | None, jobs: int | None, scheduler: str | None, **reading: Any,
-) -> None:  # fmt: skip
-    """Find a gene panel for DATA, and estimate its accuracy. DATA is a file or a catalogue name."""
+    data: tuple[str, ...],
+    assignments: tuple[str, ...],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    **given: Any,
+) -> None:
+    """Find a gene panel for DATA, and estimate its accuracy.
+
+    DATA is a file or a catalogue name. Several files are several cohorts.
+    """
     from genesel.spec.selecting import panel_spec
 
-    spec, saved = panel_spec(data, reading, genes, permutations, assignments)
+    spec, saved = panel_spec(data, given, assignments)
     from genesel.api.running import checked_plan
     from genesel.experiment.folder import SAVED_SPEC
 
@@ -136,20 +82,43 @@ def select(
 @main.command()
 @click.argument("model", type=click.Path(path_type=Path))
 @click.argument("data")
-@_reading_options
-@click.option(
-    "--green", metavar="FILE", help="The green table of two-colour arrays; DATA is the red."
-)
-def predict(model: Path, data: str, **reading: Any) -> None:
-    """Classify the samples in DATA with the model.json that `select` wrote."""
-    from genesel.api.predicting import predict_file
+@options.reading
+@options.predicting
+def predict(model: Path, data: str, alone: bool, together: bool, **reading: Any) -> None:
+    """Predict the samples in DATA with the model.json that `select` wrote."""
+    from genesel.api.models import load_model, mode_of
+    from genesel.api.validating import log_accuracy
 
-    print_csv(predict_file(model, data, **reading))
+    saved = load_model(model)
+    answers = saved.answers(data, mode_of(alone, together), reading)
+    log_accuracy(saved.named, answers, was_asked=reading["labels"] is not None)
+    print_csv(saved.columns(answers))
+
+
+@main.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("data")
+@options.reading
+@options.design
+@options.predicting
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Where the files go. [default: results/DATA_validation]",
+)
+def validate(model: Path, data: str, out: Path | None, **given: Any) -> None:
+    """Judge the model.json that `select` wrote on an independent cohort, DATA."""
+    from genesel.api import validating
+
+    out = out or Path("results", f"{Path(data).name.partition('.')[0]}_validation")
+    print_report(validating.validate(model, data, out=out, **given), out)
 
 
 @main.command()
 @click.argument("data")
-@_reading_options
+@options.reading
+@options.counts
 @click.option(
     "--method",
     default="information_gain",
@@ -160,19 +129,9 @@ def predict(model: Path, data: str, **reading: Any) -> None:
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the best N genes.")
 def rank(data: str, method: str, top: int | None, **reading: Any) -> None:
     """Score each gene of DATA on all of its samples, best first."""
-    from genesel.datasets.load import load_dataset
-    from genesel.methods.preprocessing.steps import log_cpm
-    from genesel.methods.rankings.filters import rank_genes
+    from genesel.api.ranking import ranked_genes
 
-    table = load_dataset(data, **reading)
-    say(table.describe())
-    assert table.y is not None
-    values = log_cpm(table.values, table.values) if table.counts else table.values
-    order, scores = rank_genes(values, table.y, method)
-    order = order[:top]
-    print_csv(
-        {"gene": table.genes[order], "score": scores[order], "rank": range(1, len(order) + 1)}
-    )
+    print_csv(ranked_genes(data, method, top, reading))
 
 
 @main.command()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from genesel.experiment.plan import Plan
+    from genesel.report.files import Report
 
 _MOST_PRINTED_ROWS = 100
 _MOST_PRINTED_FAILURES = 5
@@ -41,16 +42,20 @@ def execute(
             smoothing=0,
         )
 
-    outcome = run_plan(plan, out, jobs, scheduler, progress, more_files)
-    if report := outcome.report:
-        click.echo(report.headline)
-        _print_table(report.main_table)
-        say(f"Results are in {outcome.folder}; open {outcome.folder / 'report.html'}.")
-    for failure in outcome.failures[:_MOST_PRINTED_FAILURES]:
+    ending = run_plan(plan, out, jobs, scheduler, progress, more_files)
+    if ending.report:
+        print_report(ending.report, ending.folder)
+    for failure in ending.failures[:_MOST_PRINTED_FAILURES]:
         say(f"Error: a cell failed: {failure}")
-    if outcome.failures:
-        say(f"{len(outcome.failures)} of {len(plan.cells)} cells failed. {RESUME}")
-    return 0 if not outcome.failures else 2 if outcome.bad_input else 1
+    if ending.failures:
+        say(f"{len(ending.failures)} of {len(plan.cells)} cells failed. {RESUME}")
+    return 0 if not ending.failures else 2 if ending.bad_input else 1
+
+
+def print_report(report: "Report", folder: Path) -> None:
+    click.echo(report.headline)
+    _print_table(report.main_table)
+    say(f"Results are in {folder}; open {folder / 'report.html'}.")
 
 
 def print_plan(plan: "Plan") -> None:

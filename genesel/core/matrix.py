@@ -50,6 +50,10 @@ def row_sums(block: Any) -> Floats:
     return sums
 
 
+def has_gaps(block: Any) -> bool:
+    return isinstance(block, np.ndarray) and bool(np.isnan(block.sum()))
+
+
 def evenly(count: int, most: int) -> Ints:
     """At most so many of `count` positions, evenly spread."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

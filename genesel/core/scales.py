@@ -28,6 +28,13 @@ def holds_counts(scale: Scale | None) -> bool:
     return scale == "counts" or scale in LOG_BASES
 
 
+def stated_scale(scale: Scale, counts: bool | None) -> Scale:
+    """The scale, put right by one who knows whether the values are raw counts."""
+    if counts is None or counts == holds_counts(scale):
+        return scale
+    return "counts" if counts else "linear" if scale == "counts" else "log"
+
+
 def judged_scale(matrix: Matrix) -> Scale:
     X = glimpse(matrix, 200, 2000)
     values = X[~np.isnan(X)]

@@ -1,23 +1,17 @@
-"""Outer splits and error estimates. Nothing here knows what it validates."""
+"""Outer splits and shuffles. Nothing here knows what it validates."""
 
-import hashlib
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.seeds import seed_for
-from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.settings.estimators import Bootstrap, Estimator, Holdout, KFold, LeaveOneOut
 
 FINAL = -1  # the split that gives a trial's panel: all samples, or the training part of a holdout
-
-
-class Samples(NamedTuple):
-    y: Ints
-    groups: Ints  # numbered from 0 in order of appearance
-    is_test: NDArray[np.bool_] | None  # the data set's own split
 
 
 class Split(NamedTuple):
@@ -25,98 +19,94 @@ class Split(NamedTuple):
     test: Ints
 
 
-def independent_units(values: Floats, names: NDArray | None) -> Ints:
-    """Number the samples so that those with one group name, or identical values, share a number."""
-    parent = list(range(len(values)))
-
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = row = parent[parent[row]]
-        return row
-
-    first_with: dict[object, int] = {}
-    for row, sample in enumerate(values):
-        # Adding 0 makes -0 and 0 the same bytes.
-        fingerprint = hashlib.sha256(sample + 0.0).digest()
-        for mark in (fingerprint, *(() if names is None else (names[row],))):
-            a, b = sorted((root(first_with.setdefault(mark, row)), root(row)))
-            parent[b] = a
-    return np.unique([root(row) for row in range(len(values))], return_inverse=True)[1]
+def fitted_to(estimator: Estimator, design: Design) -> Estimator:
+    """Where there are splits enough for it, each cohort is left out once."""
+    if isinstance(estimator, KFold) and design.across_cohorts:
+        n_cohorts = design.blocks.max() + 1
+        if n_cohorts <= estimator.folds * estimator.repeats:
+            return LeaveOneOut(final_fit=estimator.final_fit)
+    return estimator
 
 
-def split_numbers(estimator: Estimator, samples: Samples) -> range:
+def split_numbers(estimator: Estimator, design: Design) -> range:
     """The splits of one trial."""
-    n_groups = int(samples.groups.max()) + 1
+    n_blocks = int(design.blocks.max()) + 1
     match estimator:
         case KFold():
-            count = min(estimator.folds, n_groups) * estimator.repeats
+            count = min(estimator.folds, n_blocks) * estimator.repeats
             return range(FINAL if estimator.final_fit else 0, count)
         case LeaveOneOut():
-            return range(FINAL if estimator.final_fit else 0, n_groups)
+            return range(FINAL if estimator.final_fit else 0, n_blocks)
         case Bootstrap():
             return range(FINAL, estimator.resamples)
     return range(FINAL, 0)
 
 
-def varies_by_trial(estimator: Estimator, samples: Samples, number: int) -> bool:
+def varies_by_trial(estimator: Estimator, design: Design, number: int) -> bool:
     if isinstance(estimator, Holdout):
-        return samples.is_test is None
+        return design.is_test is None
     return number != FINAL and not isinstance(estimator, LeaveOneOut)
 
 
-def make_split(estimator: Estimator, samples: Samples, seed: int, trial: int, number: int) -> Split:
-    y, groups, is_test = samples
-    rows = np.arange(len(y))
+def make_split(estimator: Estimator, design: Design, seed: int, trial: int, number: int) -> Split:
+    blocks, rows = design.blocks, np.arange(len(design))
+    n_blocks, copies = int(blocks.max()) + 1, np.ones(len(design), np.int64)
     if isinstance(estimator, Holdout):
+        is_test = design.is_test
         if is_test is None:
-            is_test = _random_holdout(
-                samples, estimator.test_fraction, seed_for(seed, "holdout", trial)
-            )
+            seed = seed_for(seed, "holdout", trial)
+            is_test = _random_holdout(design, estimator.test_fraction, seed)
     elif number == FINAL:
         # The bootstrap also needs the error on the training rows themselves.
         return Split(rows, rows if isinstance(estimator, Bootstrap) else rows[:0])
     elif isinstance(estimator, KFold):
-        repeat, fold = divmod(number, min(estimator.folds, int(groups.max()) + 1))
-        folds = stratified_folds(y, groups, estimator.folds, seed_for(seed, "kfold", trial, repeat))
-        is_test = folds == fold
+        repeat, fold = divmod(number, min(estimator.folds, n_blocks))
+        seed = seed_for(seed, "kfold", trial, repeat)
+        is_test = stratified_folds(design.outcome.strata, blocks, estimator.folds, seed) == fold
     elif isinstance(estimator, Bootstrap):
-        n_groups = int(groups.max()) + 1
-        drawn = np.random.default_rng(seed_for(seed, "bootstrap", trial, number)).integers(
-            n_groups, size=n_groups
-        )
-        copies = np.bincount(drawn, minlength=n_groups)[groups]
-        return Split(rows.repeat(copies), rows[copies == 0])
+        rng = np.random.default_rng(seed_for(seed, "bootstrap", trial, number))
+        copies = np.bincount(rng.integers(n_blocks, size=n_blocks), minlength=n_blocks)[blocks]
+        is_test = copies == 0
     else:
-        is_test = groups == number
-    return Split(rows[~is_test], rows[is_test])
+        is_test = blocks == number
+    # A patient may have samples in a cohort that is tested, and in one that is not.
+    copies[np.bincount(design.groups, is_test)[design.groups] > 0] = 0
+    return Split(rows.repeat(copies), rows[is_test])
 
 
-def _random_holdout(samples: Samples, fraction: float, seed: int) -> NDArray[np.bool_]:
-    """Line the groups up by class, in random order, and take them at even steps."""
+def _random_holdout(design: Design, fraction: float, seed: int) -> Mask:
+    """Line the blocks up by stratum, in random order, and take them at even steps."""
     rng = np.random.default_rng(seed)
-    first_rows = np.unique(samples.groups, return_index=True)[1]
-    class_start = np.unique(samples.y, return_index=True)[1][samples.y[first_rows]]
-    n_groups = len(first_rows)
-    order = np.lexsort((rng.permutation(n_groups), class_start))
-    n_test = min(max(round(fraction * n_groups), 1), n_groups - 1)
-    taken = order[((np.arange(n_test) + rng.random()) * n_groups / n_test).astype(np.int64)]
-    return np.isin(samples.groups, taken)
+    first_rows = np.unique(design.blocks, return_index=True)[1]
+    _, starts, strata = np.unique(design.outcome.strata, return_index=True, return_inverse=True)
+    n_blocks = len(first_rows)
+    order = np.lexsort((rng.permutation(n_blocks), starts[strata[first_rows]]))
+    n_test = min(max(round(fraction * n_blocks), 1), n_blocks - 1)
+    taken = order[((np.arange(n_test) + rng.random()) * n_blocks / n_test).astype(np.int64)]
+    return np.isin(design.blocks, taken)
 
 
-def shuffled(samples: Samples, seed: int, number: int) -> Samples:
-    """Labels exchanged between whole groups; a group of several classes is shuffled within."""
+def shuffled(design: Design, seed: int, number: int) -> Design:
+    """Outcomes exchanged between whole groups of one cohort, or within a group that has several.
+
+    Covariates go with their outcome, so that only the genes lose their link to it.
+    """
     rng = np.random.default_rng(seed_for(seed, "shuffle", number))
-    y, groups = samples.y.copy(), samples.groups
-    first_rows = np.unique(groups, return_index=True)[1]
-    label = y[first_rows]
-    mixed = np.bincount(groups, y != label[groups]) > 0
-    side = np.zeros(len(label), bool) if samples.is_test is None else samples.is_test[first_rows]
-    for exchanged in (~mixed & side, ~mixed & ~side):
-        label[exchanged] = rng.permutation(label[exchanged])
-    y = np.where(mixed[groups], y, label[groups])
+    groups, outcomes = design.groups, design.outcome.as_array()
+    donors = np.unique(groups, return_index=True)[1]  # the row that gives each group its outcome
+    mixed = np.bincount(groups, outcomes != outcomes[donors][groups]) > 0
+    parts = (
+        np.zeros(len(donors), np.int64) if design.cohorts is None else 2 * design.cohorts[donors]
+    )
+    parts += 0 if design.is_test is None else ~design.is_test[donors]
+    for part in np.unique(parts):
+        exchanged = ~mixed & (parts == part)
+        donors[exchanged] = rng.permutation(donors[exchanged])
+    rows = np.where(mixed[groups], np.arange(len(groups)), donors[groups])
     for group in np.flatnonzero(mixed):
-        y[groups == group] = rng.permutation(y[groups == group])
-    return samples._replace(y=y)
+        rows[groups == group] = rng.permutation(rows[groups == group])
+    moved = design[rows]
+    return replace(design, outcome=moved.outcome, covariates=moved.covariates)
 
 
 def accuracies(y: Ints, predicted: Ints, trial: Ints, n_trials: int) -> tuple[Floats, Floats]:

@@ -1,35 +1,28 @@
 """What a spec asks to be computed."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
+from genesel.core.design import Design
 from genesel.core.errors import InputError
 from genesel.core.study import Study
-from genesel.datasets.load import load_dataset
-from genesel.evaluation.splits import Samples, independent_units, shuffled, split_numbers
+from genesel.evaluation.splits import fitted_to, shuffled, split_numbers
 from genesel.experiment.checks import check_cell, remarks_on
+from genesel.experiment.data import Data, load
 from genesel.experiment.tasks import Work
 from genesel.experiment.versions import algorithm_version
-from genesel.pipeline.fitting import Candidates, candidates_of
-from genesel.settings.cell import Cell, Ranking, Source
-from genesel.settings.classifiers import Svm
+from genesel.methods.preprocessing.chain import Candidates
+from genesel.pipeline.pool import candidates_of
+from genesel.settings.cell import Cell, Ranking
+from genesel.settings.classifiers import DEFAULT_PREDICTORS
+from genesel.settings.estimators import CrossValidation, NoEstimate
 from genesel.settings.searches import NoSearch
 from genesel.spec.loading import GridCell, Spec
 
 MOST_TASKS = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Data:
-    """A data set with its samples numbered for splitting."""
-
-    table: Study
-    classes: list[str]
-    samples: Samples
-    digest: str
+_NARROWING_KEYS = {"genes", "force", "exclude", "preprocess", "reference"}
 
 
 @dataclass(frozen=True)
@@ -37,12 +30,19 @@ class PlannedCell:
     cell: GridCell
     data: Data
     work: Work
-    shuffles: list[Work]  # the same on shuffled labels
-    yardstick: Work | None  # a linear SVM on all genes
+    shuffles: list[Work]  # the same on shuffled outcomes
+    yardsticks: dict[str, Work]  # `covariates`, `lasso` and `all_genes`, on the same splits
+    within_cohorts: Work | None  # the same, with splits that mix the cohorts
+
+    @property
+    def needed(self) -> list[Work]:
+        """The cell fails with any of these. The others never cost it its panel."""
+        return [self.work, *self.shuffles]
 
     @property
     def works(self) -> list[Work]:
-        return [self.work, *([self.yardstick] if self.yardstick else []), *self.shuffles]
+        within = [self.within_cohorts] if self.within_cohorts else []
+        return [self.work, *self.yardsticks.values(), *within, *self.shuffles]
 
     @property
     def n_tasks(self) -> int:
@@ -74,8 +74,8 @@ class Plan:
         return sum(work.n_tasks for work in self.works)
 
 
-def make_plan(spec: Spec) -> Plan:
-    """Read the data and check every cell against them."""
+def make_plan(spec: Spec, given: Study | None = None) -> Plan:
+    """Read the data, unless they are given, and check every cell against them."""
     loaded: dict[str, Data] = {}
     narrowed: dict[str, Candidates] = {}
     remarks: dict[str, None] = {}
@@ -84,21 +84,17 @@ def make_plan(spec: Spec) -> Plan:
         settings = cell.settings
         source = settings.dataset.model_dump_json()
         if source not in loaded:
-            loaded[source] = _load(settings.dataset)
+            loaded[source] = load(settings.dataset, given)
         data = loaded[source]
-        narrowing = source + settings.model_dump_json(
-            include={"genes", "force", "exclude", "preprocess"}
-        )
+        narrowing = source + settings.model_dump_json(include=_NARROWING_KEYS)
         is_new = narrowing not in narrowed
         if is_new:
-            narrowed[narrowing] = candidates_of(
-                settings, data.table.genes.tolist(), data.table.counts
-            )
+            narrowed[narrowing] = candidates_of(settings, data.study)
         candidates = narrowed[narrowing]
-        check_cell(settings, data.table, data.samples, candidates, check_values=is_new)
-        remarks |= dict.fromkeys(remarks_on(settings, data.table, data.samples, candidates))
+        check_cell(settings, data, candidates, check_values=is_new)
+        remarks |= dict.fromkeys(remarks_on(settings, data, candidates))
 
-        n_splits = len(split_numbers(settings.estimator, data.samples))
+        n_splits = len(split_numbers(settings.estimator, data.design))
         n_tasks += settings.trials * n_splits * (1 + spec.outputs.permutations)
         if n_tasks > MOST_TASKS:
             raise InputError(
@@ -109,52 +105,62 @@ def make_plan(spec: Spec) -> Plan:
     return Plan(spec, cells, list(remarks))
 
 
-def _load(source: Source) -> Data:
-    options = source.model_dump()
-    table = load_dataset(options.pop("path"), **options)
-    classes, y = np.unique(np.asarray(table.classes), return_inverse=True)
-    groups = independent_units(table.values, table.groups)
-    is_test = None if table.split is None else table.split == "test"
-    digest = hashlib.sha256(table.values.data)
-    for part in (table.genes, table.classes, groups, is_test):
-        digest.update(repr(np.asarray(part).tolist()).encode())
-    return Data(table, classes.tolist(), Samples(y, groups, is_test), digest.hexdigest())
-
-
 def _plan_cell(spec: Spec, cell: GridCell, data: Data, candidates: Candidates) -> PlannedCell:
-    settings, outputs = cell.settings, spec.outputs
+    settings, outputs, design = cell.settings, spec.outputs, data.design
     estimator = settings.estimator
-    if hasattr(estimator, "final_fit"):
+    if isinstance(estimator, CrossValidation):
         if outputs.panel and not estimator.final_fit:
             raise InputError(
                 "panel: it comes from the final fit, so estimator.final_fit must be true."
             )
         estimator = estimator.model_copy(update={"final_fit": False})
     estimate_only = settings.model_copy(update={"estimator": estimator})
+
+    def work(settings: Cell, candidates: Candidates = candidates, design: Design = design) -> Work:
+        return _work(settings, data.digest, design, candidates, in_detail=False)
+
     shuffles = [
-        _work(estimate_only.model_copy(update={"shuffle": settings.shuffle + n}), data, candidates)
+        work(estimate_only.model_copy(update={"shuffle": settings.shuffle + n}))
         for n in range(1, outputs.permutations + 1)
     ]
-    yardstick = None
-    if outputs.panel and estimator.method != "none":
-        all_genes = {"ranking": Ranking(), "search": NoSearch(), "n_genes": None}
-        svm = estimate_only.model_copy(update=all_genes | {"classifier": Svm(balanced=True)})
-        yardstick = _work(svm, data, candidates)
-    return PlannedCell(
-        cell, data, _work(settings, data, candidates, outputs.panel), shuffles, yardstick
+    yardsticks, within = {}, None
+    if outputs.panel and not isinstance(estimator, NoEstimate):
+        rivals = _yardsticks(estimate_only, design, candidates)
+        yardsticks = {name: work(rival, genes) for name, rival, genes in rivals}
+        if design.across_cohorts:
+            once = estimator.model_copy(update={"repeats": 1})
+            mixed = replace(design, across_cohorts=False)
+            within = work(settings.model_copy(update={"estimator": once}), design=mixed)
+    own = _work(settings, data.digest, design, candidates, outputs.panel)
+    return PlannedCell(cell, data, own, shuffles, yardsticks, within)
+
+
+def _yardsticks(
+    settings: Cell, design: Design, candidates: Candidates
+) -> Iterator[tuple[str, Cell, Candidates]]:
+    unselected = settings.model_copy(
+        update={"ranking": Ranking(), "search": NoSearch(), "n_genes": None}
+        | {"classifier": DEFAULT_PREDICTORS[design.outcome.kind]()}
     )
+    if design.covariates is not None:
+        none = candidates.columns[:0]
+        alone = unselected.model_copy(update={"preprocess": [], "reference": None})
+        yield "covariates", alone, candidates._replace(columns=none, forced=none)
+    unselected = unselected.model_copy(update={"sensitivity": None, "specificity": None})
+    yield "all_genes", unselected, candidates
 
 
-def _work(settings: Cell, data: Data, candidates: Candidates, in_detail: bool = False) -> Work:
+def _work(
+    settings: Cell, digest: str, design: Design, candidates: Candidates, in_detail: bool
+) -> Work:
     def key(*parts: object) -> str:
-        return hashlib.sha256(repr((algorithm_version(), data.digest, parts)).encode()).hexdigest()[
-            :16
-        ]
+        return hashlib.sha256(repr((algorithm_version(), digest, parts)).encode()).hexdigest()[:16]
 
-    after_ranking = {"dataset", "trials", "circular", "preprocess", "search", "classifier"}
-    pool_key = key(settings.model_dump_json(exclude=after_ranking), candidates.steps)
+    settings = settings.model_copy(update={"estimator": fitted_to(settings.estimator, design)})
+    after_ranking = {"dataset", "trials", "circular", "search", "classifier"}
+    before = settings.model_dump_json(exclude=after_ranking)
+    pool_key = key(before, design.across_cohorts, len(candidates.columns))
     work_key = key(pool_key, settings.search, settings.classifier, in_detail)
-    samples = data.samples
     if settings.shuffle:
-        samples = shuffled(samples, settings.seed, settings.shuffle)
-    return Work(work_key, pool_key, data.digest, settings, samples, candidates, in_detail)
+        design = shuffled(design, settings.seed, settings.shuffle)
+    return Work(work_key, pool_key, digest, settings, design, candidates, in_detail)

@@ -46,7 +46,7 @@ def execute(
     failures: dict[str, Record] = {}
     if not tasks:
         return failures
-    values = {data.digest: data.table.values for data in plan.data}
+    values = {data.digest: data.study.values for data in plan.data}
     if scheduler:
         from genesel.experiment.cluster import on_cluster
 

@@ -2,34 +2,28 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from genesel.core.design import Design
 from genesel.core.errors import InputError
-from genesel.evaluation.splits import FINAL, Samples, make_split, split_numbers, varies_by_trial
+from genesel.core.matrix import Matrix, has_gaps
+from genesel.evaluation.splits import FINAL, make_split, split_numbers, varies_by_trial
 from genesel.experiment.versions import algorithm_version
-from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.searches.problem import Found
-from genesel.pipeline.fitting import (
-    Candidates,
-    Model,
-    Pool,
-    apparent_correct,
-    fit_model,
-    make_pool,
-    pool_size,
-    search_seed,
-    select,
-)
+from genesel.kernels.arrays import Ints
+from genesel.methods.preprocessing.chain import Candidates
+from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, model_on, search_seed
 from genesel.pipeline.model_file import model_state
+from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Cell
 
 Record = dict[str, Any]  # a task's result, as the journal holds it
 
 TRIALS_WITH_HISTORY = 10
+_MOST_LISTED = 100
 _CURVE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 
 
@@ -41,13 +35,13 @@ class Work:
     pool_key: str  # works with the same one have the same splits and rankings
     data_key: str
     settings: Cell
-    samples: Samples
+    design: Design
     candidates: Candidates
-    in_detail: bool  # also record probabilities, smaller panels and the model
+    in_detail: bool  # calibrate, and also record smaller panels and the model
 
     @cached_property
     def splits(self) -> range:
-        return split_numbers(self.settings.estimator, self.samples)
+        return split_numbers(self.settings.estimator, self.design)
 
     @property
     def n_tasks(self) -> int:
@@ -64,13 +58,14 @@ class _Stage(NamedTuple):
     key: tuple
     pool: Pool
     test_rows: list[int]
-    test_values: Floats
+    test: tuple[Any, Any]  # their values and covariates
+    needs: Needs
 
 
 _latest = threading.local()  # tasks that share a split and a ranking come one after another
 
 
-def run_tasks(version: str, values: Floats, tasks: list[Task]) -> list[Record]:
+def run_tasks(version: str, values: Matrix, tasks: list[Task]) -> list[Record]:
     """A record for each task. One that fails gives its `error`, and spares the others."""
     records = []
     for task in tasks:
@@ -79,7 +74,7 @@ def run_tasks(version: str, values: Floats, tasks: list[Task]) -> list[Record]:
         try:
             if version != algorithm_version():
                 raise InputError("A worker has other versions of genesel, NumPy or scikit-learn.")
-            record |= _run(task, _stage(task, np.asarray(values)))
+            record |= _run(task, _stage(task, values))
         except InputError as error:
             record |= {"error": str(error), "bad_input": True}
         except Exception as error:
@@ -89,75 +84,73 @@ def run_tasks(version: str, values: Floats, tasks: list[Task]) -> list[Record]:
     return records
 
 
-def _stage(task: Task, values: Floats) -> _Stage:
+def _stage(task: Task, values: Matrix) -> _Stage:
     work, trial, number = task
-    settings, samples = work.settings, work.samples
-    key = (
-        work.pool_key,
-        number,
-        trial if varies_by_trial(settings.estimator, samples, number) else 0,
-    )
+    settings, design = work.settings, work.design
+    varies = varies_by_trial(settings.estimator, design, number)
+    key = (work.pool_key, number, trial if varies else 0)
     if getattr(_latest, "stage", None) is None or _latest.stage.key != key:
         _latest.stage = None  # free it before making the next
-        train, test = make_split(settings.estimator, samples, settings.seed, trial, number)
-        pool = make_pool(
-            values[train], samples.y[train], samples.groups[train], work.candidates, settings
-        )
-        _latest.stage = _Stage(key, pool, test.tolist(), values[test])
+        train, test = make_split(settings.estimator, design, settings.seed, trial, number)
+        table = np.asarray(values) if isinstance(values, np.memmap) else values
+        pool, rows = make_pool(table[train], design[train], work.candidates, settings), table[test]
+        needs = Needs(gaps=has_gaps(rows), placement=design.across_cohorts)
+        _latest.stage = _Stage(key, pool, test.tolist(), (rows, design[test].covariates), needs)
     return _latest.stage
 
 
 def _run(task: Task, stage: _Stage) -> Record:
-    settings, pool = task.work.settings, stage.pool
+    work, settings = task.work, task.work.settings
+    needs = stage.needs._replace(calibration=work.in_detail)
+    keeps_model = work.in_detail and (task.trial, task.split) == (0, FINAL)
     seed = search_seed(settings.seed, task.trial, task.split)
-    model, found = select(pool, settings, seed)
-    chose_nothing = (
-        settings.search.algorithm == "none" and len(model.genes) == stage.test_values.shape[1]
-    )
+    fitted = fit(stage.pool, settings, seed, EVERYTHING if keeps_model else needs)
+    panel = fitted.model.panel
+    # Every gene of a large table, in every record, would swell the journal.
+    is_listed = work.in_detail or len(panel) < len(stage.pool.chain.genes) or pool_size(settings)
     record: Record = {
-        "genes": [] if chose_nothing and not task.work.in_detail else model.columns.tolist(),
-        "n_genes": len(model.genes),
-        "subset_size": len(found.genes),
-        "evaluations": int(found.evaluations),
+        "genes": panel.tolist() if is_listed or len(panel) <= _MOST_LISTED else [],
+        "n_genes": len(panel),
+        "subset_size": len(fitted.found.genes),
+        "evaluations": int(fitted.found.evaluations),
         "rows": stage.test_rows,
-        "predicted": model.predict(stage.test_values).tolist() if stage.test_rows else [],
+        "scores": [],
+        "predicted": [],
     }
-    if task.split == FINAL:
-        record |= _about_the_panel(task, model, found, seed)
-    if task.work.in_detail and stage.test_rows:
-        probabilities = np.zeros((len(stage.test_rows), task.work.samples.y.max() + 1))
-        probabilities[:, pool.classes] = model.scores(stage.test_values)
-        record["probabilities"] = probabilities.tolist()
+    if stage.test_rows:
+        # Samples of the training source are taken as they are.
+        model = fitted.model if needs.placement else replace(fitted.model, placement=None)
+        scores, predicted, *_ = model.predict(*stage.test)
+        record["scores"] = scores.round(12 if work.in_detail else 6).tolist()
+        record["predicted"] = predicted.tolist()
+    if stage.test_rows and work.in_detail:
         record["by_size"] = {
-            str(len(genes)): fit_model(pool, genes, settings, seed)
-            .predict(stage.test_values)
-            .tolist()
-            for genes in _smaller_panels(model, found)
+            str(len(genes)): model_on(stage.pool, genes, settings, seed, stage.needs)[0]
+            .predict(*stage.test)
+            .predicted.tolist()
+            for genes in _smaller_panels(fitted)
         }
-    return record
+    return record | _about_the_panel(task, fitted) if task.split == FINAL else record
 
 
-def _about_the_panel(task: Task, model: Model, found: Found, seed: int) -> Record:
-    settings, pool = task.work.settings, model.pool
-    record: Record = {
-        "apparent": apparent_correct(pool, found, settings, seed) / len(pool.data.y),
-        "pool_size": len(pool.columns),
-    }
-    if found.history is not None:
-        record["generations"] = len(found.history) - 1
+def _about_the_panel(task: Task, fitted: Fit) -> Record:
+    settings, pool, history = task.work.settings, fitted.pool, fitted.found.history
+    record: Record = {"apparent": fitted.apparent_accuracy(), "pool_size": len(pool.chain.genes)}
+    if history is not None:
+        record["generations"] = len(history) - 1
         if task.trial < TRIALS_WITH_HISTORY:
-            record["history"] = (found.history / len(pool.data.y)).round(5).tolist()
+            record["history"] = (history / len(pool.design)).round(5).tolist()
     if task.trial == 0:
         if pool_size(settings):
-            record["pool"] = pool.columns[pool.ranked].tolist()
-        if task.work.in_detail or settings.classifier.name == "c45":
-            record["model"] = model_state(model, settings.classifier, seed)
+            record["pool"] = pool.chain.genes[pool.ranked].tolist()
+        if task.work.in_detail or settings.classifier.draws_tree:
+            record["model"] = model_state(fitted)
     return record
 
 
-def _smaller_panels(model: Model, found: Found) -> list[Ints]:
+def _smaller_panels(fitted: Fit) -> list[Ints]:
     """The first genes that a stepwise search took; for any other, its best-ranked genes."""
-    ranked = model.pool.ranked
-    path = ranked[np.isin(ranked, model.genes)] if found.path is None else found.path
+    ranked, path = fitted.pool.ranked, fitted.found.path
+    path = ranked[np.isin(ranked, fitted.genes)] if path is None else path
     sizes = {*_CURVE_SIZES, min(len(path), _CURVE_SIZES[-1])}
-    return [path[:size] for size in sorted(sizes) if model.pool.n_forced <= size <= len(path)]
+    return [path[:size] for size in sorted(sizes) if fitted.pool.n_forced <= size <= len(path)]

@@ -1,84 +1,58 @@
-"""Preprocess, rank, search and fit. Nothing here ever sees a test sample."""
+"""The one fit: search the pool, fit the predictor, and calibrate it. No test sample comes here."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from genesel.core.errors import InputError, did_you_mean
+from genesel.core.folds import stratified_folds
+from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
-from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.subsets import pack
 from genesel.methods import registry
-from genesel.methods.predictors.contract import Fitted
-from genesel.methods.preprocessing.steps import FittedStep, apply_steps, fit_step, fit_steps
-from genesel.methods.rankings.filters import top_genes
+from genesel.methods.predictors.contract import Fitted, Narrowing
+from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
-from genesel.settings.cell import DEFAULT_POOL, Method
-from genesel.settings.preprocessing import Impute, LogCpm, Step
+from genesel.pipeline.calibration import fit_decision
+from genesel.pipeline.model import Model, inputs
+from genesel.pipeline.placement import fit_placement
+from genesel.pipeline.pool import Pool, make_pool, pool_size
+from genesel.settings.cell import Method
+
+INNER_FOLDS = 5
 
 
-class Candidates(NamedTuple):
-    """The columns that a method may choose, and how their values are prepared."""
+class Needs(NamedTuple):
+    """What a model must be able to do. A grid's thousands of models need none of it."""
 
-    columns: Ints  # ascending
-    forced: Ints
-    steps: list[Step]
-
-
-class Pool(NamedTuple):
-    """Training rows after preprocessing and ranking. Searches with any seed can share it."""
-
-    data: Training
-    columns: Ints  # of the table, ascending
-    ranked: Ints  # columns of `data`, forced ones first and then best first
-    n_forced: int
-    steps: list[FittedStep]
-    classes: Ints  # the table's number for each class among these rows
+    calibration: bool = False
+    gaps: bool = False  # it will meet missing values
+    placement: bool = False  # it will meet other sources
 
 
-@dataclass(frozen=True)
-class Model:
-    """A classifier on some of a pool's genes."""
+EVERYTHING = Needs(True, True, True)
 
+
+class Fit(NamedTuple):
+    model: Model
     pool: Pool
-    genes: Ints  # columns of the pool
-    classifier: Fitted
+    genes: Ints  # the panel, as columns of the pool
+    found: Found
+    method: Method
+    seed: int
 
-    @property
-    def columns(self) -> Ints:
-        return self.pool.columns[self.genes]
-
-    @cached_property
-    def steps(self) -> list[FittedStep]:
-        return [step.columns(self.genes) for step in self.pool.steps]
-
-    @cached_property
-    def gap_filler(self) -> FittedStep:
-        return fit_step(Impute(), self.pool.data.X[:, self.genes])
-
-    def scores(self, table: Floats) -> Floats:
-        """Samples by the pool's classes, for rows with all of the table's columns."""
-        X = apply_steps(self.steps, table, self.columns)
-        if np.isnan(X.sum()):
-            X = apply_steps([self.gap_filler], X, np.arange(X.shape[1]))
-        return self.classifier.scores(X)
-
-    def predict(self, table: Floats) -> Ints:
-        return self.pool.classes[self.scores(table).argmax(axis=1)]
-
-    def detached(self) -> Model:
-        """The same model on a pool of its own genes, which is small enough to keep."""
-        own = np.arange(len(self.genes))
-        pool = Pool(
-            self.pool.data.columns(self.genes), self.columns, own, 0, self.steps, self.pool.classes
-        )
-        return Model(pool, own, self.classifier)
+    def apparent_accuracy(self) -> float:
+        """The search's own share of correct samples or, if it keeps none, its genes' fitness."""
+        data, n_genes = self.pool.data, len(self.found.genes)
+        if not isinstance(data.outcome, Classes) or not n_genes:
+            return np.nan
+        if self.found.correct is not None:
+            return self.found.correct / len(data.y)
+        own = replace(data.columns(self.found.genes), covariates=None)
+        fitness = registry.fitness(own, self.method.classifier, self.seed)
+        return int(fitness.score(pack(np.arange(n_genes), n_genes)[None])[0]) / len(data.y)
 
 
 def search_seed(seed: int, trial: int, split: int = -1) -> int:
@@ -86,79 +60,68 @@ def search_seed(seed: int, trial: int, split: int = -1) -> int:
     return seed_for(seed, "search", trial, split)
 
 
-def candidates_of(method: Method, genes: Sequence[str], counts: bool) -> Candidates:
-    column_of = {gene: column for column, gene in enumerate(genes)} if _names_genes(method) else {}
-
-    def columns(key: str, names: list[str]) -> Ints:
-        for name in names:
-            if name not in column_of:
-                hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
-                raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
-        return np.array([column_of[name] for name in dict.fromkeys(names)], np.int64)
-
-    forced = columns("force", method.force)
-    allowed = np.full(len(genes), not method.genes)
-    allowed[columns("genes", method.genes or [])] = allowed[forced] = True
-    allowed[columns("exclude", method.exclude)] = False
-    if not allowed.any():
-        raise InputError("exclude: no gene is left to choose from.")
-    default: list[Step] = [LogCpm()] if counts else []
-    steps = default if method.preprocess is None else method.preprocess
-    return Candidates(np.flatnonzero(allowed), forced, steps)
-
-
-def _names_genes(method: Method) -> bool:
-    return bool(method.genes or method.force or method.exclude)
-
-
-def pool_size(method: Method) -> int | None:
-    """The genes that the ranking keeps, or None for all."""
-    if method.ranking.method == "none":
-        return None
-    return max(method.ranking.pool or max(DEFAULT_POOL, method.n_genes or 0), len(method.force))
-
-
-def make_pool(table: Floats, y: Ints, groups: Ints, candidates: Candidates, method: Method) -> Pool:
-    # Classes are numbered among these rows alone: even their count must not come from a test row.
-    classes, y = np.unique(y, return_inverse=True)
-    steps, X = fit_steps(candidates.steps, table, candidates.columns)
-    data = Training.of_classes(X, y, groups, len(classes))
-    forced = np.searchsorted(candidates.columns, candidates.forced)
-    size, order = pool_size(method), np.arange(X.shape[1])
-    if size and len(classes) > 1:
-        order = top_genes(X, y, method.ranking.method, size)
-    ranked = np.concatenate([forced, order[~np.isin(order, forced)]])[:size]
-    if len(ranked) == X.shape[1]:
-        return Pool(data, candidates.columns, ranked, len(forced), steps, classes)
-    kept = np.sort(ranked)
-    steps = [step.columns(kept) for step in steps]
-    ranked = np.searchsorted(kept, ranked)
-    return Pool(data.columns(kept), candidates.columns[kept], ranked, len(forced), steps, classes)
-
-
-def select(pool: Pool, method: Method, seed: int) -> tuple[Model, Found]:
-    """Search the pool, and fit the classifier on what the search found."""
+def fit(pool: Pool, method: Method, seed: int, needs: Needs) -> Fit:
+    cross_fits = method.sets_threshold or (needs.calibration and method.classifier.calibrated)
+    folds = _inner_folds(pool, seed) if cross_fits or pool.design.across_cohorts else None
     n_genes = method.n_genes and min(method.n_genes, len(pool.ranked))
-    make_fitness = partial(registry.fitness, pool.data, method.classifier)
-    problem = Problem(pool.data, pool.ranked, pool.n_forced, n_genes, make_fitness, seed)
+    make_fitness = partial(registry.fitness, pool.searched, method.classifier)
+    problem = Problem(pool.searched, pool.ranked, pool.n_forced, n_genes, make_fitness, seed, folds)
     found = registry.search(problem, method.search)
-    return fit_model(pool, found.genes, method, seed), found
+    unseen = None
+    if cross_fits and folds is not None and folds.any():
+        unseen = _cross_fitted(pool, found, folds, method, seed)
+    model, genes = model_on(pool, found.genes, method, seed, needs, unseen)
+    return Fit(model, pool, genes, found, method, seed)
 
 
-def fit_model(pool: Pool, genes: Ints, method: Method, seed: int) -> Model:
-    classifier: Any = registry.fit(pool.data.columns(genes), method.classifier, seed)
-    if hasattr(classifier, "used_genes"):  # the panel of a tree is the genes that it tests
-        used = np.isin(genes, pool.ranked[: pool.n_forced])
-        used[classifier.used_genes()] = True
-        used[0] |= not used.any()
-        classifier, genes = classifier.narrowed(np.flatnonzero(used)), genes[used]
-    return Model(pool, genes, classifier)
+def model_on(
+    pool: Pool, genes: Ints, method: Method, seed: int, needs: Needs, unseen: Floats | None = None
+) -> tuple[Model, Ints]:
+    """The model of these columns of the pool, and those of them that it uses."""
+    predictor = registry.fit(pool.data.columns(genes), method.classifier, seed)
+    if method.classifier.narrows:
+        predictor, genes = _narrowed(predictor, genes, pool)  # type: ignore[arg-type]
+    chain = pool.chain.columns(genes)
+    if needs.gaps:
+        chain = chain.then(Filling(medians(pool.data.X[:, genes])))
+    placement = fit_placement(pool, genes) if needs.placement and len(genes) else None
+    decision = fit_decision(pool, method, unseen)
+    return Model(chain, pool.covariates, predictor, decision, placement), genes
 
 
-def apparent_correct(pool: Pool, found: Found, method: Method, seed: int) -> int:
-    """The search's own count or, where it keeps none, the classifier's fitness for its genes."""
-    if found.correct is not None:
-        return found.correct
-    n_genes = len(found.genes)
-    fitness = registry.fitness(pool.data.columns(found.genes), method.classifier, seed)
-    return int(fitness.score(pack(np.arange(n_genes), n_genes)[None])[0])
+def _narrowed(predictor: Narrowing, genes: Ints, pool: Pool) -> tuple[Fitted, Ints]:
+    used = np.isin(genes, pool.ranked[: pool.n_forced])
+    used[predictor.used_genes()] = True
+    used[0] |= not used.any()
+    return predictor.narrowed(np.flatnonzero(used)), genes[used]
+
+
+def _inner_folds(pool: Pool, seed: int) -> Ints:
+    """By whole cohorts, as the outer splits, if each fold then leaves several to learn from."""
+    design = pool.design
+    blocks = design.blocks if len(np.unique(design.blocks)) >= 3 else design.groups
+    return stratified_folds(design.outcome.strata, blocks, INNER_FOLDS, seed)
+
+
+def _cross_fitted(pool: Pool, found: Found, folds: Ints, method: Method, seed: int) -> Floats:
+    """Each row's scores, from genes and a predictor that were chosen without its fold."""
+    data = pool.data
+    unseen = np.full((len(folds), data.n_classes), np.nan)
+    for fold in range(folds.max() + 1):
+        held = folds == fold
+        if len(np.unique(data.y[~held])) < data.n_classes:
+            continue
+        if found.inner is None or pool_size(method):
+            unseen[held] = _scores_of_a_new_fit(pool, held, method, seed)
+        else:
+            own = data.columns(found.inner[fold])
+            predictor, test = registry.fit(own.rows(~held), method.classifier, seed), own.rows(held)
+            unseen[held] = predictor.scores(inputs(test.X, test.covariates))
+    return unseen
+
+
+def _scores_of_a_new_fit(pool: Pool, held: np.ndarray, method: Method, seed: int) -> Floats:
+    method = method.model_copy(update={"sensitivity": None, "specificity": None})
+    inner = make_pool(pool.table[~held], pool.design[~held], pool.candidates, method)
+    model = fit(inner, method, seed, Needs(gaps=True)).model
+    return model.raw_scores(model.chain(pool.table[held]), pool.design[held].covariates)

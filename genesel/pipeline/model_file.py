@@ -1,128 +1,135 @@
-"""model.json: a fitted model as plain numbers."""
+"""model.json: a fitted model as plain numbers, with the names that it needs."""
 
+import hashlib
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from genesel import __version__
+from genesel.core.covariates import Covariate, covariates_of
 from genesel.core.errors import InputError
+from genesel.core.outcome import Classes
+from genesel.core.scales import Scale
 from genesel.core.study import Study
-from genesel.core.training import Training
-from genesel.kernels.arrays import Floats
-from genesel.methods import registry
-from genesel.methods.predictors.contract import Fitted
-from genesel.methods.preprocessing.steps import FittedStep
-from genesel.pipeline.fitting import Model
-from genesel.settings.classifiers import Classifier
-from genesel.settings.preprocessing import Step
+from genesel.kernels.arrays import Names
+from genesel.pipeline.fingerprints import Fingerprints
+from genesel.pipeline.fitting import Fit
+from genesel.pipeline.migration import from_format_1
+from genesel.pipeline.model import Model
+from genesel.pipeline.parts import Refitted, from_plain, is_listed, to_plain, with_genes
 
-MODEL_FORMAT = 1
-
-# The classifiers that are dataclasses of arrays, with the name of each class.
-_PARAMETRIC = {"logistic": "LogisticModel", "c45": "Tree"}
+MODEL_FORMAT = 2
 
 
-def model_state(model: Model, settings: Classifier, seed: int) -> dict[str, Any]:
-    """A parametric classifier gives its parameters; any other, what it was fitted on."""
-    classifier: Any = model.classifier
-    data = model.pool.data.columns(model.genes)
-    state = {
-        "classes": model.pool.classes.tolist(),
-        "preprocess": [
-            {"settings": step.settings.model_dump(), "learned": step.learned.tolist()}
-            for step in (*model.steps, model.gap_filler)
-        ],
-        "classifier": settings.model_dump(),
-        "range": [data.X.min(axis=0).tolist(), data.X.max(axis=0).tolist()],
+@dataclass(frozen=True, eq=False)
+class NamedModel:
+    model: Model
+    genes: Names  # all that it reads: the columns of the tables that it takes
+    symbols: Names  # theirs, or empty texts
+    outcome: str  # its kind
+    classes: tuple[str, ...]
+    scale: Scale | None  # of the training table
+    covariates: tuple[Covariate, ...]
+    trained_on: Fingerprints | None
+    settings: dict[str, Any]  # of the method, for the record
+
+    @property
+    def panel(self) -> list[str]:
+        return self.genes[self.model.panel].tolist()
+
+
+def model_state(fit: Fit) -> dict[str, Any]:
+    """What a task records. Its genes are columns of the table."""
+    model = fit.model
+    if not is_listed(model.predictor):
+        data, settings = fit.pool.data.columns(fit.genes), fit.method.classifier.model_dump()
+        model = replace(model, predictor=Refitted(settings, data.X, data.y, data.groups, fit.seed))
+    return {
+        "settings": fit.method.model_dump(include=_ON_RECORD, exclude_none=True),
+        "model": to_plain(model),
+        "trained_on": to_plain(Fingerprints.of(fit.pool.table, model.panel)),
     }
-    if settings.name in _PARAMETRIC:
-        arrays = {field.name: getattr(classifier, field.name) for field in fields(classifier)}
-        return state | {"parameters": {name: _plain(array) for name, array in arrays.items()}}
-    arrays = {"X": data.X, "y": data.y, "groups": data.groups}
-    return state | {
-        "training": {name: _plain(array) for name, array in arrays.items()},
-        "seed": seed,
-    }
 
 
-def model_file(state: dict[str, Any], columns: list[int], data: Study, classes: list[str]) -> bytes:
-    named = {
+_ON_RECORD = {
+    *("preprocess", "ranking", "search", "classifier", "n_genes", "reference"),
+    *("positive", "sensitivity", "specificity", "prevalence", "horizon"),
+}
+
+
+def model_file(state: dict[str, Any], study: Study) -> bytes:
+    assert study.outcome is not None
+    read: dict[int, str] = {}
+
+    def name(column: int) -> str:
+        return read.setdefault(column, str(study.genes[column]))
+
+    parts = {key: with_genes(value, name) for key, value in state.items()}
+    symbols = study.gene_table.get("symbol", study.genes)
+    content = {
         "format_version": MODEL_FORMAT,
         "genesel": __version__,
-        "genes": data.genes[columns].tolist(),
-        **state,
-        "classes": [classes[number] for number in state["classes"]],
+        "outcome": study.outcome.kind,
+        "classes": study.outcome.names if isinstance(study.outcome, Classes) else [],
+        "genes": parts["model"]["chain"]["genes"],
+        "scale": study.scale,
+        "covariates": to_plain(covariates_of(study.covariates)),
+        **parts,
+        "symbols": {n: str(symbols[c]) for c, n in read.items() if symbols[c] not in ("", n)},
     }
-    if state["preprocess"][0]["settings"]["step"] == "log_cpm":
-        named["note"] = (
-            "Counts are normalised by the sum over depth_genes: predict needs the whole table."
-        )
-        named["depth_genes"] = data.genes.tolist()
-    return json.dumps(named, ensure_ascii=False).encode()
+    return json.dumps(content | {"checksum": _checksum(content)}, ensure_ascii=False).encode()
 
 
-def restored_classifier(state: dict[str, Any]) -> Fitted:
-    settings: Classifier = TypeAdapter(Classifier).validate_python(state["classifier"])
-    if "parameters" in state:
-        arrays = {name: _array(plain) for name, plain in state["parameters"].items()}
-        return getattr(registry.module(settings), _PARAMETRIC[settings.name])(**arrays)
-    X, y, groups = (_array(state["training"][name]) for name in ("X", "y", "groups"))
-    return registry.fit(
-        Training.of_classes(X, y, groups, len(state["classes"])), settings, state["seed"]
-    )
-
-
-def _plain(array: np.ndarray) -> dict[str, Any]:
-    return {
-        "whole": array.dtype.kind == "i",
-        "shape": array.shape,
-        "values": array.ravel().tolist(),
-    }
-
-
-def _array(plain: dict[str, Any]) -> np.ndarray:
-    return np.array(plain["values"], np.int64 if plain["whole"] else np.float64).reshape(
-        plain["shape"]
-    )
-
-
-@dataclass(frozen=True)
-class SavedModel:
-    genes: list[str]
-    depth_genes: list[str]  # all genes of the training table, if counts are normalised by their sum
-    classes: list[str]
-    steps: list[FittedStep]
-    classifier: Fitted
-    range: Floats  # each gene's lowest and highest training value, after the steps
-
-
-def load_model(path: Path) -> SavedModel:
+def read_model(path: Path) -> NamedModel:
     """From model.json, or from the folder that holds it."""
     path = path / "model.json" if path.is_dir() else path
     try:
-        state = json.loads(path.read_bytes())
-        if state["format_version"] > MODEL_FORMAT:
-            raise InputError(f"{path}: written by a later genesel. Upgrade to open it.")
-        genes, read_step = state["genes"], TypeAdapter(Step).validate_python
-        steps = [
-            FittedStep(read_step(step["settings"]), np.reshape(step["learned"], (-1, len(genes))))
-            for step in state["preprocess"]
-        ]
-        return SavedModel(
-            genes,
-            state.get("depth_genes", []),
-            state["classes"],
-            steps,
-            restored_classifier(state),
-            np.reshape(state["range"], (2, len(genes))),
-        )
-    except InputError:
-        raise
+        return named_model(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot read the model: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path}: not a whole model.json from `genesel select`.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def named_model(text: bytes) -> NamedModel:
+    try:
+        content = json.loads(text)
+        if content["format_version"] > MODEL_FORMAT:
+            raise InputError("written by a later genesel. Upgrade to open it.")
+        if content["format_version"] == 1:
+            content = from_format_1(content)
+        elif content.pop("checksum") != _checksum(content):
+            raise InputError("damaged or edited: its content does not match its checksum.")
+        return _restored(content)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError("not a whole model.json from `genesel select`.") from None
+
+
+def _restored(content: dict[str, Any]) -> NamedModel:
+    columns: dict[str, int] = {}
+    model, trained_on = (
+        from_plain(with_genes(content[key], lambda name: columns.setdefault(name, len(columns))))
+        for key in ("model", "trained_on")
+    )
+    return NamedModel(
+        model,
+        np.array(list(columns), str),
+        np.array([content["symbols"].get(name, "") for name in columns], str),
+        content["outcome"],
+        tuple(content["classes"]),
+        content["scale"],
+        from_plain(content["covariates"]),
+        trained_on,
+        content["settings"],
+    )
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Of the values, so that another program may lay the file out anew."""
+    values = json.loads(json.dumps(content), parse_int=float)
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from genesel.pipeline.model_file import restored_classifier
+from genesel.pipeline.parts import from_plain
 from genesel.report import figures
 from genesel.report.page import Section, filled_columns
 from genesel.report.tables import Run
@@ -69,21 +69,21 @@ def z_score_sections(run: Run) -> Iterator[Section]:
 
 def tree_sections(run: Run) -> Iterator[Section]:
     grown = [
-        r for r in run.results if r.own.finals and r.planned.cell.settings.classifier.name == "c45"
+        r for r in run.results if r.own.finals and r.planned.cell.settings.classifier.draws_tree
     ]
     for number, result in enumerate(grown[:MOST_FIGURES_OF_A_KIND], 1):
         final, data = result.own.finals[0], result.planned.data
         if "model" not in final:
             continue
-        tree = restored_classifier(final["model"])
-        genes = data.table.genes[final["genes"] or slice(None)].tolist()
-        classes = [data.classes[label] for label in final["model"]["classes"]]
+        model = from_plain(final["model"]["model"])
+        tree, genes = model.predictor, data.study.genes[model.panel].tolist()
+        classes = [data.classes[label] for label in model.decision.classes]
         yield Section(
             f"Decision tree: {run.cell_name(result)}",
             f"The first trial's tree, drawn to {figures.TREE_DEPTH} levels and then whole as rules."
             " A leaf counts training samples.",
-            figure=(f"tree_{number}", figures.decision_tree(tree, genes, classes)),  # type: ignore[arg-type]
-            verbatim=tree.rules(genes, classes),  # type: ignore[attr-defined]
+            figure=(f"tree_{number}", figures.decision_tree(tree, genes, classes)),
+            verbatim=tree.rules(genes, classes),
         )
 
 

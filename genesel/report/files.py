@@ -64,7 +64,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
     outputs, tables = run.outputs, run_tables(run, published)
     body = _about_the_panel(run) if outputs.panel else _about_the_experiment(run, tables)
     tables |= body.tables
-    notes = (*(data.table.describe() for data in run.plan.data), *run.plan.remarks)
+    notes = (*(data.study.describe() for data in run.plan.data), *run.plan.remarks)
     sections = [
         *([Section("Cells that failed", bullets=tuple(failures))] if failures else []),
         *body.sections,
@@ -85,9 +85,7 @@ def _about_the_panel(run: Run) -> Report:
 
     panel = Panel(run.results[0])
     headline, tables, sections = panel_report(panel, run.genes_by_cell[0])
-    model = model_file(
-        panel.final["model"], panel.final["genes"], panel.data.table, panel.data.classes
-    )
+    model = model_file(panel.final["model"], panel.data.study)
     printed = filled_columns(tables["panel"].drop(columns="stand_ins"))
     return Report(
         headline, printed, tables, {"model.json": model}, [*sections, *tree_sections(run)]

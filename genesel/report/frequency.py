@@ -27,7 +27,7 @@ def gene_frequencies(result: CellResult, settings: Frequency) -> pd.DataFrame:
     Z = (S - A·P) / sqrt(A·P·(1 - P)), where S of the A panels hold the gene, and P is the mean
     panel size over the pool's size. `split_frequency` counts the estimator's searches instead.
     """
-    table, own = result.planned.data.table, result.own
+    table, own = result.planned.data.study, result.own
     panels, n_genes = counted_panels(result, settings), len(table.genes)
     counts = np.bincount(np.fromiter(chain.from_iterable(panels), np.int64), minlength=n_genes)
     in_splits = np.bincount(joined(own.held_out, "genes"), minlength=n_genes)

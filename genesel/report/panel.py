@@ -9,7 +9,7 @@ from genesel.evaluation import performance
 from genesel.evaluation.performance import HeldOut, Interval
 from genesel.evaluation.splits import accuracies
 from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.preprocessing.steps import fit_steps
+from genesel.methods.preprocessing.chain import fit_chain
 from genesel.report.results import CellResult, WorkResult, joined
 
 MOST_DESCRIBED = 100  # genes that get stand-ins and a row of the heat map
@@ -23,12 +23,12 @@ class Panel:
     def __init__(self, result: CellResult):
         self.result, self.data, self.final = result, result.planned.data, result.own.finals[0]
         self.columns = np.array(self.final["genes"])
-        self.y = result.own.work.samples.y
+        self.y = result.own.work.design.outcome.levels
 
     @cached_property
     def held(self) -> HeldOut:
         records = self.result.own.held_out
-        probabilities = np.concatenate([record["probabilities"] for record in records])
+        probabilities = np.concatenate([record["scores"] for record in records])
         return self._held_out(self.result.own, probabilities)
 
     @cached_property
@@ -37,7 +37,7 @@ class Panel:
         return self._percentiles(self.columns[:MOST_DESCRIBED])
 
     def genes(self, frequencies: pd.DataFrame) -> pd.DataFrame:
-        table, described = self.data.table, range(min(len(self.columns), MOST_DESCRIBED))
+        table, described = self.data.study, range(min(len(self.columns), MOST_DESCRIBED))
         means = pd.DataFrame(self.percentiles).groupby(self.y).mean()
         classes = np.array(self.data.classes)
         genes = pd.DataFrame({"gene": table.genes[self.columns]})
@@ -55,7 +55,7 @@ class Panel:
     def accuracy(self) -> dict[str, tuple[Interval, Interval]]:
         """Accuracy and balanced accuracy, of the panel and of the yardsticks."""
         one_hot = np.eye(len(self.data.classes))
-        own, svm = self.result.own, self.result.yardstick
+        own, svm = self.result.own, self.result.yardsticks["all_genes"]
         assert svm
         majority = np.full(len(self.held.y), np.bincount(self.y).argmax())
         rivals = {
@@ -87,7 +87,7 @@ class Panel:
     def predictions(self) -> pd.DataFrame:
         held, classes = self.held, np.array(self.data.classes)
         named = {
-            "sample": self.data.table.samples[held.samples],
+            "sample": self.data.study.samples[held.samples],
             "class": classes[held.y],
             "predicted": classes[held.predicted],
         }
@@ -98,13 +98,14 @@ class Panel:
 
     def _held_out(self, result: WorkResult, probabilities: Floats) -> HeldOut:
         rows = joined(result.held_out, "rows")
-        return HeldOut(self.y[rows], probabilities, rows, self.data.samples.groups[rows])
+        return HeldOut(self.y[rows], probabilities, rows, self.data.design.groups[rows])
 
     @cached_property
     def _values(self) -> Floats:
         """All samples and candidate genes after preprocessing: for description, not selection."""
-        candidates = self.result.own.work.candidates
-        return fit_steps(candidates.steps, self.data.table.values, candidates.columns)[1]
+        work = self.result.own.work
+        named = work.settings.model_copy(update={"n_genes": len(work.candidates.columns)})
+        return fit_chain(self.data.study.values, work.design, work.candidates, named)[1]
 
     def _percentiles(self, columns: Ints) -> Floats:
         places = np.searchsorted(self.result.own.work.candidates.columns, columns)
@@ -131,7 +132,7 @@ class Panel:
                 if abs(r[i]) >= STAND_IN_CORRELATION
             ]
             found.append(
-                "; ".join(f"{self.data.table.genes[shortlist[i]]} ({r[i]:.2f})" for i in best)
+                "; ".join(f"{self.data.study.genes[shortlist[i]]} ({r[i]:.2f})" for i in best)
             )
         return found
 

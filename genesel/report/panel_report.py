@@ -15,7 +15,7 @@ from genesel.settings.estimators import Bootstrap, KFold
 
 _ROWS = {
     "panel": "This way of choosing a panel",
-    "svm": "Yardstick: linear SVM on all genes",
+    "svm": "Yardstick: the same classifier on all genes",
     "majority": "Yardstick: always the largest class",
 }
 _MOST_STABLE = 30
@@ -169,7 +169,7 @@ def _choice_sections(
                 panel_figures.accuracy_by_size(sizes, len(panel.columns), yardstick),
             ),
         )
-    in_panel = frequencies["gene"].isin(panel.data.table.genes[panel.columns])
+    in_panel = frequencies["gene"].isin(panel.data.study.genes[panel.columns])
     ranked = frequencies.assign(in_panel=in_panel).sort_values(
         "split_frequency", ascending=False, kind="stable"
     )

@@ -1,5 +1,6 @@
 """A cell's figures, from the records of its tasks."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -43,7 +44,11 @@ class WorkResult:
     @cached_property
     def estimates(self) -> tuple[Floats, Floats]:
         """Each trial's accuracy and balanced accuracy, in percent."""
-        y, estimator, records = self.work.samples.y, self.work.settings.estimator, self.held_out
+        y, estimator, records = (
+            self.work.design.outcome.levels,
+            self.work.settings.estimator,
+            self.held_out,
+        )
         if not records:
             shares: Any = np.full((2, len(self.trials)), np.nan)
         elif isinstance(estimator, Bootstrap):
@@ -84,13 +89,19 @@ class CellResult:
     planned: PlannedCell
     own: WorkResult
     shuffles: list[WorkResult]
-    yardstick: WorkResult | None
+    yardsticks: dict[str, WorkResult]  # those that did not fail
+    within_cohorts: WorkResult | None
 
     @classmethod
-    def of(cls, planned: PlannedCell, journal: Journal) -> "CellResult":
-        yardstick = WorkResult.of(planned.yardstick, journal) if planned.yardstick else None
-        shuffles = [WorkResult.of(work, journal) for work in planned.shuffles]
-        return cls(planned, WorkResult.of(planned.work, journal), shuffles, yardstick)
+    def of(cls, planned: PlannedCell, journal: Journal, failed: Container[str]) -> "CellResult":
+        done = {w: WorkResult.of(w, journal) for w in planned.works if w.key not in failed}
+        return cls(
+            planned,
+            done[planned.work],
+            [done[work] for work in planned.shuffles],
+            {name: done[work] for name, work in planned.yardsticks.items() if work in done},
+            done.get(planned.within_cohorts) if planned.within_cohorts else None,
+        )
 
     def keys(self, names: list[str]) -> dict[str, Any]:
         return {name: self.planned.cell.value(name) for name in names}

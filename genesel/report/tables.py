@@ -33,11 +33,11 @@ class Run:
         for result, genes in zip(self.results, self.genes_by_cell, strict=True):
             data, search = result.planned.data, result.planned.cell.settings.search
             population = getattr(search, "population", np.nan)
-            pool = result.own.finals[0]["pool_size"] if result.own.finals else len(data.table.genes)
+            pool = result.own.finals[0]["pool_size"] if result.own.finals else len(data.study.genes)
             facts = {
                 "seconds": result.own.total("seconds").mean(),
-                "samples": len(data.samples.y),
-                "genes": len(data.table.genes),
+                "samples": len(data.design.outcome.levels),
+                "genes": len(data.study.genes),
                 "classes": len(data.classes),
                 "population": population or default_population(pool),
                 "panels": len(counted_panels(result, self.outputs.frequency)),
@@ -62,9 +62,11 @@ class Run:
 
     def datasets(self) -> pd.DataFrame:
         rows = [
-            (data.table.name, *data.table.values.shape, name, size)
+            (data.study.name, *data.study.values.shape, name, size)
             for data in self.plan.data
-            for name, size in zip(data.classes, np.bincount(data.samples.y), strict=True)
+            for name, size in zip(
+                data.classes, np.bincount(data.design.outcome.levels), strict=True
+            )
         ]
         return pd.DataFrame(rows, columns=["dataset", "samples", "genes", "class", "class_samples"])
 
@@ -75,7 +77,7 @@ class Run:
             for key in self.axes
             if key in axes
         ]
-        return ", ".join(words) or result.planned.data.table.name
+        return ", ".join(words) or result.planned.data.study.name
 
     def _by_trial(self, cells: list[dict[str, Any]]) -> pd.DataFrame:
         sizes = [len(result.own.trials) for result in self.results]

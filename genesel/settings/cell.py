@@ -1,10 +1,10 @@
 """One cell of a grid: a data set, a way to select genes, and a way to judge it."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Settings
+from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Positive, Settings
 from genesel.settings.classifiers import Classifier, Logistic
 from genesel.settings.estimators import Estimator, KFold
 from genesel.settings.preprocessing import LogCpm, Step
@@ -23,6 +23,8 @@ RankingMethod = Literal[
     "none",
 ]
 
+Percent = Annotated[float, Field(gt=0, lt=100)]
+
 DEFAULT_POOL = 100
 
 
@@ -31,10 +33,20 @@ class Source(Settings):
 
     path: str
     """A file, relative to the spec, or a name from `genesel datasets`."""
+    more: list[str] = Field(default=[])
+    """Further files. Each file is then a cohort."""
     labels: str | None = None
     """The column, row or file that holds the classes."""
+    survival: str | None = None
+    """Instead, the columns `TIME,EVENT`, with `FILE:` in front if they are in another file."""
+    outcome: str | None = None
+    """Instead, the column of a continuous outcome; likewise."""
     groups: str | None = None
-    """A column whose equal values mark samples that belong together, such as a patient's."""
+    """The column that marks replicates, or `none`. By default a patient column, if there is one."""
+    cohort: str | None = None
+    """The column of studies, sites or batches, or `none`. By default one with such a name."""
+    covariate: list[str] = Field(default=[])
+    """Columns of clinical variables, which every model holds beside its genes."""
     split: str | None = None
     """A column of `train` and `test`, for `holdout`."""
     ignore: list[str] = Field(default=[])
@@ -47,6 +59,12 @@ class Source(Settings):
     """The green table of two-colour arrays; `path` is then the red one."""
     counts: bool | None = None
     """Whether the values are raw read counts. By default the values tell."""
+    ct: bool = False
+    """The values are qPCR cycles: lower means more."""
+    layer: str | None = None
+    """The layer of an AnnData file. By default the one with raw counts."""
+    gene_names: str | None = None
+    """A file that gives each probe's or identifier's gene symbol."""
 
 
 class Ranking(Settings):
@@ -81,6 +99,22 @@ class Method(Settings):
     """Genes that every panel holds."""
     exclude: list[str] = Field(default=[])
     """Genes that no panel holds."""
+    reference: Annotated[int, Field(ge=1, le=50)] | list[str] | None = None
+    """Measure the panel against reference genes: this many stable ones, or those named."""
+    positive: str | None = None
+    """Of two classes, the one that the test is to find. By default the one that is no control."""
+    sensitivity: Percent | None = None
+    """Set the threshold so that this percentage of the positive class is found."""
+    specificity: Percent | None = None
+    """Or so that this percentage of the other class is cleared."""
+    prevalence: Percent | None = None
+    """The positive class's percentage where the test will be used."""
+    horizon: Positive | None = None
+    """The time at which survival is predicted. By default it follows from the follow-up."""
+
+    @property
+    def sets_threshold(self) -> bool:
+        return bool(self.sensitivity or self.specificity)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -90,6 +124,11 @@ class Method(Settings):
             raise ValueError(f"force: {len(set(self.force))} genes do not fit in {self.n_genes}")
         if any(isinstance(step, LogCpm) for step in (self.preprocess or [])[1:]):
             raise ValueError("preprocess: log_cpm must be the first step")
+        if self.sensitivity and self.specificity:
+            raise ValueError("specificity: a threshold serves either it or sensitivity, not both")
+        for key in ("sensitivity", "specificity"):
+            if (getattr(self, key) or 100) <= 1:
+                raise ValueError(f"{key}: it is in percent, such as 95")
         unranked = self.search.algorithm == self.ranking.method == "none"
         if unranked and self.n_genes and not self.genes:
             raise ValueError("n_genes: without a search it takes a ranking to say which genes")

@@ -1,6 +1,6 @@
 """The settings of each classifier."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -13,6 +13,7 @@ class ClassifierSettings(MethodSettings):
     most_samples: ClassVar[int | None] = None
     has_own_fitness: ClassVar[bool] = False  # a compiled one; else it is refitted for each subset
     draws_tree: ClassVar[bool] = False
+    narrows: ClassVar[bool] = False  # its panel is only the genes that it comes to use
 
 
 class Knn(ClassifierSettings):
@@ -63,6 +64,7 @@ class C45(CrossValidated):
 
     has_own_fitness = True
     draws_tree = True
+    narrows = True
     name: Literal["c45"] = "c45"
 
 
@@ -122,3 +124,5 @@ Classifier = Annotated[
     Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
     Field(discriminator="name"),
 ]
+
+DEFAULT_PREDICTORS: dict[str, Any] = {"classes": Logistic}  # by the kind of outcome

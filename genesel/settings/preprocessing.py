@@ -1,21 +1,26 @@
 """The settings of each preprocessing step."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from genesel.settings.base import Settings
 
 
-class LogCpm(Settings):
+class StepSettings(Settings):
+    takes_raw_values: ClassVar[bool] = False  # else counts are normalised for depth before it
+
+
+class LogCpm(StepSettings):
     """log2(1 + counts per million). It reads a sample's whole row, so it comes first."""
 
     step: Literal["log_cpm"] = "log_cpm"
 
 
-class Clip(Settings):
+class Clip(StepSettings):
     """Moves values into a range."""
 
+    takes_raw_values = True
     step: Literal["clip"] = "clip"
     low: float | None = None
     """The floor."""
@@ -31,21 +36,22 @@ class Clip(Settings):
         return self
 
 
-class Log2(Settings):
+class Log2(StepSettings):
     """log2(value + offset)."""
 
+    takes_raw_values = True
     step: Literal["log2"] = "log2"
     offset: float = 0.0
     """Added first; 1 suits a table with zeros."""
 
 
-class Standardize(Settings):
+class Standardize(StepSettings):
     """Gives each gene mean 0 and SD 1 on the training rows."""
 
     step: Literal["standardize"] = "standardize"
 
 
-class Impute(Settings):
+class Impute(StepSettings):
     """Fills gaps from the training rows. Gaps that a chain leaves get the median."""
 
     step: Literal["impute"] = "impute"

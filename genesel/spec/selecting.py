@@ -8,38 +8,40 @@ from typing import Any
 
 import yaml
 
+from genesel.settings.cell import Source
 from genesel.spec.loading import Spec, load_spec
 from genesel.spec.paths import names_a_file
 
 _ESTIMATOR = {"method": "kfold", "folds": 5, "repeats": 3}
+_ENDPOINTS = ("labels", "survival", "outcome")
 
 
 def panel_spec(
-    data: str,
-    reading: dict[str, Any],
-    genes: int | None,
-    permutations: int | None,
-    assignments: Sequence[str],
+    files: Sequence[str], options: dict[str, Any], assignments: Sequence[str]
 ) -> tuple[Spec, bytes]:
     """The spec, and the text of a file that gives the same one from any folder."""
-    name = Path(Path(data).name.removesuffix(".gz")).stem.strip(".") or "panel"
-    reading = {key: value for key, value in reading.items() if value}
-    if "labels" in reading:  # one table may have several endpoints
-        name += "_" + re.sub(r"\W+", "_", Path(reading["labels"]).name)[:60]
+    given = {key: _plain(value) for key, value in options.items() if value not in (None, (), [])}
+    if isinstance(given.get("genes"), int):
+        given["n_genes"] = given.pop("genes")
+    reading = {key: given.pop(key) for key in Source.model_fields if key in given}
+    reading |= {"more": list(files[1:])} if files[1:] else {}
+    name = Path(Path(files[0]).name.removesuffix(".gz")).stem.strip(".") or "panel"
+    for endpoint in (reading[key] for key in _ENDPOINTS if key in reading):  # it may have several
+        name += "_" + re.sub(r"\W+", "_", Path(endpoint).name)[:60]
     written = {
-        "title": f"A gene panel for {Path(data).name}",
-        "dataset": {"path": data, **reading},
+        "title": f"A gene panel for {', '.join(Path(file).name for file in files)}",
+        "dataset": {"path": files[0], **reading},
         "estimator": _ESTIMATOR,
-        "n_genes": genes,
-        "permutations": permutations or 0,
         "panel": True,
+        **given,
     }
     spec = load_spec(written, assignments, name, place="select")
     if spec.cells[0].settings.dataset.split:  # the user's test set must stay out of the panel
         spec = load_spec(written | {"estimator": "holdout"}, assignments, name, place="select")
     # Other groups or another size are another experiment, and get a folder of their own.
-    told = {f"dataset.{key}": value for key, value in reading.items() if key != "labels"}
-    spec = replace(spec, overrides=told | ({"n_genes": genes} if genes else {}) | spec.overrides)
+    told = {f"dataset.{key}": value for key, value in reading.items() if key not in _ENDPOINTS}
+    told |= {key: value for key, value in given.items() if key != "permutations"}
+    spec = replace(spec, overrides=told | spec.overrides)
 
     cell = spec.cells[0].settings.model_dump(exclude_none=True)
     for key in ("path", "labels", "green"):
@@ -48,3 +50,9 @@ def panel_spec(
             cell["dataset"][key] = str(Path(value).absolute())
     saved = spec.outputs.model_dump(exclude_defaults=True) | cell
     return spec, yaml.safe_dump(saved, sort_keys=False, allow_unicode=True).encode()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return str(value) if isinstance(value, Path) else value

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genesel.core.errors import InputError
-from genesel.core.matrix import dense
-from genesel.kernels.arrays import Floats, Ints
-from genesel.settings.preprocessing import Clip, Impute, Log2, LogCpm, Standardize, Step
+from genesel.kernels.arrays import Floats, Ints, Mask, Names
 
 
 class UnfitValue(InputError):
@@ -24,89 +21,101 @@ class UnfitValue(InputError):
     def __str__(self) -> str:
         return f"Row {self.row}, column {self.column}: {self.problem}"
 
-    def named(self, table: str, samples: NDArray, genes: NDArray) -> InputError:
+    def named(self, table: str, samples: Names, genes: Names) -> InputError:
         place = f"sample '{samples[self.row]}', gene '{genes[self.column]}'"
         return InputError(f"{table}: {place}: {self.problem}")
 
 
-class FittedStep(NamedTuple):
-    settings: Step
-    learned: Floats  # statistics by genes
+class Step:
+    def __call__(self, X: Floats, table: Any) -> Floats:
+        """X holds some columns of the table's rows. Only a normaliser looks at the others."""
+        raise NotImplementedError
 
-    def columns(self, columns: Ints) -> FittedStep:
-        return FittedStep(self.settings, self.learned.take(columns, axis=1))
+    def columns(self, kept: Ints) -> Self:
+        """The same step for these columns of X."""
+        return self
 
+    def check_table(self, present: Mask) -> None:
+        """Refuse a table that lacks too many of the columns which this step reads."""
 
-def fit_steps(
-    steps: Sequence[Step], table: Floats, columns: Ints
-) -> tuple[list[FittedStep], Floats]:
-    """The fitted chain, and the table's columns after it, with no gap left."""
-    X, fitted = dense(table, columns), []
-    for step in steps:
-        fitted.append(fit_step(step, X))
-        X = _apply(fitted[-1], X, table, columns)
-    if np.isnan(X.sum()):
-        X = _apply(fit_step(Impute(), X), X, table, columns)
-    return fitted, X
+    def describe(self) -> str:
+        """What it does, to follow "The values were"."""
+        raise NotImplementedError
 
 
-def apply_steps(steps: Sequence[FittedStep], table: Floats, columns: Ints) -> Floats:
-    """The table's columns after the chain. The other columns count only towards depth."""
-    X = dense(table, columns)
-    for step in steps:
-        X = _apply(step, X, table, columns)
-    return X
+@dataclass(frozen=True, eq=False)
+class Clipping(Step):
+    low: float | None
+    high: float | None
+
+    def __call__(self, X: Floats, table: Any) -> Floats:
+        return np.clip(X, self.low, self.high)
+
+    def describe(self) -> str:
+        limits = {"at least": self.low, "at most": self.high}
+        words = [f"{word} {limit:g}" for word, limit in limits.items() if limit is not None]
+        return f"clipped to {' and '.join(words)}"
 
 
-def fit_step(step: Step, X: Floats) -> FittedStep:
-    match step:
-        case Impute(by="median"):
-            return FittedStep(step, _medians(X)[None])
-        case Impute():
-            return FittedStep(step, _means(X)[None])
-        case Standardize():
-            mean = _means(X)
-            sd = np.sqrt(_means((X - mean) ** 2))
-            return FittedStep(step, np.stack([mean, np.where(sd > 1e-12 * abs(mean), sd, 1.0)]))
-    return FittedStep(step, np.empty((0, X.shape[1])))
+@dataclass(frozen=True, eq=False)
+class Logarithm(Step):
+    offset: float
+
+    def __call__(self, X: Floats, table: Any) -> Floats:
+        refuse(-self.offset >= X, X, "has no logarithm. Clip first, or give log2 an offset.")
+        return np.log2(X + self.offset)
+
+    def describe(self) -> str:
+        return f"taken as log2(value + {self.offset:g})" if self.offset else "taken as log2"
 
 
-def _apply(step: FittedStep, X: Floats, table: Floats, columns: Ints) -> Floats:
-    match step.settings:
-        case Impute():
-            return np.where(np.isnan(X), step.learned, X)
-        case Standardize():
-            return (X - step.learned[0]) / step.learned[1]
-        case Clip(low=low, high=high):
-            return np.clip(X, low, high)
-        case Log2(offset=offset):
-            _refuse(
-                -offset >= X, X, columns, "has no logarithm. Clip first, or give log2 an offset."
-            )
-            return np.log2(X + offset)
-        case LogCpm():
-            _refuse(X < 0, X, columns, "is not a count, which log_cpm needs.")
-            return log_cpm(X, table)
+@dataclass(frozen=True, eq=False)
+class Standardizing(Step):
+    mean: Floats
+    sd: Floats
+
+    @classmethod
+    def of(cls, X: Floats) -> Standardizing:
+        mean = means(X)
+        sd = np.sqrt(means((X - mean) ** 2))
+        return cls(mean, np.where(sd > 1e-12 * abs(mean), sd, 1.0))
+
+    def __call__(self, X: Floats, table: Any = None) -> Floats:
+        return (X - self.mean) / self.sd
+
+    def columns(self, kept: Ints) -> Standardizing:
+        return Standardizing(self.mean[kept], self.sd[kept])
+
+    def describe(self) -> str:
+        return "standardised by each gene's training mean and SD"
 
 
-def log_cpm(X: Floats, table: Floats) -> Floats:
-    """Some of a table's columns, normalised by the depth of all."""
-    depth = np.nansum(table, axis=1, keepdims=True)
-    return np.log2(1 + X * (1e6 / np.where(depth > 0, depth, 1.0)))
+@dataclass(frozen=True, eq=False)
+class Filling(Step):
+    values: Floats
+
+    def __call__(self, X: Floats, table: Any = None) -> Floats:
+        return np.where(np.isnan(X), self.values, X) if np.isnan(X.sum()) else X
+
+    def columns(self, kept: Ints) -> Filling:
+        return Filling(self.values[kept])
+
+    def describe(self) -> str:
+        return "filled in from the training samples where they were missing"
 
 
-def _refuse(unfit: NDArray[np.bool_], X: Floats, columns: Ints, problem: str) -> None:
+def refuse(unfit: Mask, X: Floats, problem: str) -> None:
     if unfit.any():
         row, column = divmod(int(unfit.argmax()), X.shape[1])
-        raise UnfitValue(f"{X[row, column]:g} {problem}", row, int(columns[column]))
+        raise UnfitValue(f"{X[row, column]:g} {problem}", row, column)
 
 
-def _means(X: Floats) -> Floats:
+def means(X: Floats) -> Floats:
     """Of the values that are present; 0 for a gene without any."""
     return np.nansum(X, axis=0) / np.maximum(np.count_nonzero(~np.isnan(X), axis=0), 1)
 
 
-def _medians(X: Floats) -> Floats:
+def medians(X: Floats) -> Floats:
     """Likewise. np.nanmedian is ten times slower, and warns of an empty gene."""
     ordered = np.sort(X, axis=0)  # gaps sort last
     if not np.isnan(ordered[-1].sum()):

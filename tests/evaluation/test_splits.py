@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from genesel.core.design import Design
 from genesel.core.folds import _deal, stratified_folds
+from genesel.core.outcome import Classes
 from genesel.evaluation.splits import (
     FINAL,
-    Samples,
     accuracies,
     bootstrap_accuracies,
-    independent_units,
     make_split,
     shuffled,
     split_numbers,
@@ -15,7 +15,7 @@ from genesel.evaluation.splits import (
 from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
 
 GROUPS = np.repeat(np.arange(20), [1, 2, 3, 2] * 5)
-SAMPLES = Samples(GROUPS % 3, GROUPS, None)
+SAMPLES = Design(Classes.of(GROUPS % 3), GROUPS)
 
 
 @pytest.mark.parametrize(
@@ -47,21 +47,20 @@ def test_dealing_equals_its_twin():
     for group in order:
         expected[group] = min(range(5), key=lambda f: (held[f] @ counts[group], held[f].sum()))
         held[expected[group]] += counts[group]
-    np.testing.assert_array_equal(_deal(counts, order, 5), expected)
-
-
-def test_identical_samples_join_their_groups():
-    values = np.array([[0.0, 1], [2, 3], [-0.0, 1], [4, 5], [6, np.nan], [6, np.nan]])
-    assert independent_units(values, None).tolist() == [0, 1, 0, 2, 3, 3]
-    assert independent_units(values, np.array(list("abbcde"))).tolist() == [0, 0, 0, 1, 2, 2]
+    groups, classes = counts.nonzero()
+    listed = np.searchsorted(groups, np.arange(41)), classes.copy(), counts[groups, classes]
+    np.testing.assert_array_equal(_deal(np.zeros((5, 4), int), *listed, order), expected)
 
 
 def test_a_shuffle_moves_whole_groups_and_mixes_within_pairs():
-    y = shuffled(SAMPLES, 0, 1).y
-    assert all(len(set(y[group == GROUPS])) == 1 for group in range(20)) and (y != SAMPLES.y).any()
-    pairs = Samples(np.arange(40) % 2, np.arange(40) // 2, None)
-    y = shuffled(pairs, 0, 1).y
-    assert (y.reshape(-1, 2).sum(axis=1) == 1).all() and (y != pairs.y).any()
+    y = shuffled(SAMPLES, 0, 1).outcome.codes
+    assert (
+        all(len(set(y[group == GROUPS])) == 1 for group in range(20))
+        and (y != SAMPLES.outcome.codes).any()
+    )
+    pairs = Design(Classes.of(np.arange(40) % 2), np.arange(40) // 2)
+    y = shuffled(pairs, 0, 1).outcome.codes
+    assert (y.reshape(-1, 2).sum(axis=1) == 1).all() and (y != pairs.outcome.codes).any()
 
 
 def test_accuracies_by_trial():

@@ -1,0 +1,120 @@
+"""A locked model, set against the known outcomes of another table."""
+
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from genesel.api.models import Answers, SavedModel, load_model, mode_of
+from genesel.core.errors import InputError
+from genesel.core.outcome import Classes, Outcome
+from genesel.core.positive import positive_class
+from genesel.core.wording import amount, listing
+from genesel.datasets.design import cohort_names, numbered_samples, recognised
+from genesel.evaluation.held_out import HeldOut, Question
+from genesel.evaluation.validation import Validation
+from genesel.pipeline.model_file import NamedModel
+
+if TYPE_CHECKING:
+    from genesel.report.files import Report
+
+log = logging.getLogger(__name__)
+
+
+def validate(
+    model: SavedModel | str | os.PathLike[str],
+    data: Any,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    alone: bool = False,
+    together: bool = False,
+    prevalence: float | None = None,
+    **reading: Any,
+) -> "Report":
+    """`genesel validate`, with its options. Files are kept only if `out` names a folder."""
+    from genesel.report.validation import validation_report
+
+    model = model if isinstance(model, SavedModel) else load_model(model)
+    if out is not None and Path(out, "run.json").exists():
+        raise InputError(f"{out} holds a run, whose files would be lost. Give another --out.")
+    answers = model.answers(data, mode_of(alone, together), reading)
+    study = recognised(answers.study, reading.get("groups") != "none", find_cohorts=False)
+    answers = answers._replace(study=replace(study, cohorts=answers.study.cohorts))
+    report = validation_report(_validation(model.named, answers, prevalence))
+    if out is not None:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        for name, content in report.files.items():
+            Path(out, name).write_bytes(content)
+    return report
+
+
+def _validation(named: NamedModel, answers: Answers, prevalence: float | None) -> Validation:
+    study, predictions, trained_on = answers
+    outcome = in_the_models_terms(named, study.outcome)
+    if not outcome.known.any():
+        raise InputError(f"{study.name}: no sample has a known outcome.")
+    if trained_on.any():
+        seen = (
+            f"{amount(trained_on.sum(), 'sample')} ({listing(study.samples[trained_on].tolist())})"
+        )
+        if trained_on[outcome.known].all():
+            raise InputError(f"{study.name}: the model was trained on all of these {seen}.")
+        log.info("The model was trained on %s, so the figures leave them out.", seen)
+
+    scores, predicted, flags, _ = predictions
+    if isinstance(outcome, Classes):
+        scores = np.pad(scores, [(0, 0), (0, len(outcome.names) - len(named.classes))])
+        predicted = np.where(flags == "", predicted, -1)
+    samples, (groups, cohorts) = np.arange(len(flags)), numbered_samples(study)
+    every = HeldOut(outcome, scores, predicted, samples, groups, cohorts, samples * 0, locked=True)
+    prevalence = prevalence or named.settings.get("prevalence")
+    question = Question(
+        positive_class(named.classes, named.settings.get("positive")),
+        prevalence and prevalence / 100,
+        named.settings.get("horizon"),
+    )
+    held = every[outcome.known & ~trained_on]
+    return Validation(named, study, predictions, trained_on, held, question, cohort_names(study))
+
+
+def in_the_models_terms(named: NamedModel, outcome: Outcome | None) -> Outcome:
+    """Classes are numbered as the model's, and any others after them."""
+    if outcome is None or outcome.kind != named.outcome:
+        option = {"classes": "--labels", "survival": "--survival", "values": "--outcome"}
+        raise InputError(f"This model is judged against {option[named.outcome]}.")
+    if not isinstance(outcome, Classes):
+        return outcome
+    spelled = {name.casefold(): name for name in named.classes} | {n: n for n in named.classes}
+    own = [spelled.get(name) or spelled.get(name.casefold(), name) for name in outcome.names]
+    names = tuple(dict.fromkeys([*named.classes, *own]))
+    if unknown := names[len(named.classes) :]:
+        message = f"The model knows {listing(named.classes, 10)}, but not {listing(unknown)}."
+        if len(unknown) == len(own):
+            raise InputError(message)
+        log.info("%s Those samples count as errors.", message)
+    codes = np.array([*map(names.index, own), -1])[outcome.codes]
+    return replace(outcome, codes=codes, names=names)
+
+
+def log_accuracy(named: NamedModel, answers: Answers, was_asked: bool) -> None:
+    """For `predict`, if the table happens to have classes."""
+    outcome = answers.study.outcome
+    if not isinstance(outcome, Classes) or not outcome.known.any():
+        return
+    try:
+        outcome = in_the_models_terms(named, outcome)
+    except InputError:
+        if was_asked:
+            raise
+        return
+    _, predicted, flags, _ = answers.predictions
+    y = outcome.levels[outcome.known]
+    right = ((predicted == outcome.levels) & (flags == ""))[outcome.known]
+    log.info(
+        "Accuracy %.1f%% (%d of %d samples); balanced accuracy %.1f%%.",
+        *(100 * right.mean(), right.sum(), len(y)),
+        100 * np.mean([right[y == code].mean() for code in np.unique(y)]),
+    )

@@ -1,0 +1,34 @@
+"""All that is known of a study's samples, as numbers: what splits and fits work from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from genesel.core.outcome import Outcome
+from genesel.kernels.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    outcome: Outcome
+    groups: Ints  # replicates share a number; from 0, in order of appearance
+    cohorts: Ints | None = None  # likewise; None unless there are several
+    covariates: Floats | None = None  # samples by terms; NaN is missing
+    is_test: Mask | None = None  # the study's own split
+    across_cohorts: bool = False  # splits hold out whole cohorts, and otherwise groups
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __getitem__(self, rows: Any) -> Design:
+        optional: list[Any] = [
+            None if part is None else part[rows]
+            for part in (self.cohorts, self.covariates, self.is_test)
+        ]
+        return Design(self.outcome[rows], self.groups[rows], *optional, self.across_cohorts)  # type: ignore[call-arg]
+
+    @property
+    def blocks(self) -> Ints:
+        """The units that splits hold out whole."""
+        return self.cohorts if self.across_cohorts and self.cohorts is not None else self.groups

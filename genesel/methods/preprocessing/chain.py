@@ -1,0 +1,104 @@
+"""From a table's rows to the values that searches and predictors see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genesel.core.design import Design
+from genesel.core.matrix import dense
+from genesel.core.scales import Scale, holds_counts
+from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing import steps
+from genesel.methods.preprocessing.counts import PerMillion, as_counts, margins_over_depth
+from genesel.methods.preprocessing.steps import Step, UnfitValue
+from genesel.settings import preprocessing as asked
+from genesel.settings.cell import Method
+
+FEWEST_LEFT = 30  # genes that remain to choose from, however unfit they are
+
+
+class Candidates(NamedTuple):
+    """The columns that a method may choose."""
+
+    columns: Ints  # ascending
+    forced: Ints
+    scale: Scale | None  # of the table
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    genes: Ints  # columns of the table
+    steps: tuple[Step, ...]
+
+    def __call__(self, table: Any) -> Floats:
+        X = dense(table, self.genes)
+        for step in self.steps:
+            X = self.applied(step, X, table)
+        return X
+
+    def applied(self, step: Step, X: Floats, table: Any) -> Floats:
+        try:
+            return step(X, table)
+        except UnfitValue as unfit:
+            raise UnfitValue(unfit.problem, unfit.row, int(self.genes[unfit.column])) from None
+
+    def columns(self, kept: Ints) -> Chain:
+        return Chain(self.genes[kept], tuple(step.columns(kept) for step in self.steps))
+
+    def then(self, step: Step) -> Chain:
+        return Chain(self.genes, (*self.steps, step))
+
+
+def fit_chain(
+    table: Any, design: Design, candidates: Candidates, method: Method
+) -> tuple[Chain, Floats]:
+    """The chain, and the training rows after it, with no gap left."""
+    chain = _normaliser(table, design, candidates, method)
+    X = chain(table)
+    for settings in method.preprocess or ():
+        if step := _fit_step(settings, X):
+            chain, X = chain.then(step), chain.applied(step, X, table)
+    return chain, steps.Filling(steps.medians(X))(X) if np.isnan(X.sum()) else X
+
+
+def normalises_depth(method: Method, scale: Scale | None) -> bool:
+    """Counts always are, unless the spec has a way of its own with the raw values."""
+    if method.preprocess is None:
+        return holds_counts(scale)
+    if not method.preprocess or isinstance(method.preprocess[0], asked.LogCpm):
+        return bool(method.preprocess)
+    return holds_counts(scale) and not any(step.takes_raw_values for step in method.preprocess)
+
+
+def _normaliser(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
+    """The step that makes samples comparable, on the genes for which it does."""
+    if normalises_depth(method, candidates.scale):
+        step = PerMillion.of(table, candidates.scale)
+        counts = as_counts(dense(table, candidates.columns), step.base)
+        margins = margins_over_depth(counts, step.depths(table), design.outcome.strata)
+        return Chain(fit_to_choose(margins, candidates, method), (step,))
+    return Chain(candidates.columns, ())
+
+
+def fit_to_choose(margins: Floats, candidates: Candidates, method: Method) -> Ints:
+    """The columns with a margin of 1 or more, those that the user named, and the next best."""
+    kept = (margins >= 1) | np.isin(candidates.columns, candidates.forced) | bool(method.genes)
+    if kept.sum() < (fewest := max(FEWEST_LEFT, method.n_genes or 0)):
+        kept[np.argsort(-margins, kind="stable")[:fewest]] = True
+    return candidates.columns[kept]
+
+
+def _fit_step(settings: asked.Step, X: Floats) -> Step | None:
+    match settings:
+        case asked.Impute(by=statistic):
+            return steps.Filling(steps.medians(X) if statistic == "median" else steps.means(X))
+        case asked.Standardize():
+            return steps.Standardizing.of(X)
+        case asked.Clip(low=low, high=high):
+            return steps.Clipping(low, high)
+        case asked.Log2(offset=offset):
+            return steps.Logarithm(offset)
+    return None  # log_cpm, which is the normaliser

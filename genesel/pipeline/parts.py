@@ -1,0 +1,105 @@
+"""A model's parts as plain JSON values, and back. A file can name only the parts listed here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Any, get_type_hints
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.methods import registry
+from genesel.methods.predictors.contract import Fitted
+from genesel.settings.classifiers import Classifier
+
+# By module. Stored models name these parts and their fields, so a change takes a migration.
+_PARTS = {
+    "core.covariates": "Covariate",
+    "methods.predictors.c45.tree": "Tree",
+    "methods.predictors.logistic": "LogisticModel",
+    "methods.preprocessing.chain": "Chain",
+    "methods.preprocessing.counts": "PerMillion",
+    "methods.preprocessing.steps": "Clipping Filling Logarithm Standardizing",
+    "pipeline.calibration": "AsScored ClassDecision",
+    "pipeline.fingerprints": "Fingerprints",
+    "pipeline.model": "Model",
+    "pipeline.parts": "Refitted",
+    "pipeline.placement": "Placement",
+}
+_MODULE_OF = {name: module for module, names in _PARTS.items() for name in names.split()}
+_DTYPES: dict[Any, Any] = {Floats: np.float64, Ints: np.int64, Mask: np.bool_}
+
+
+@dataclass(frozen=True, eq=False)
+class Refitted:
+    """A classifier that is no listed part is stored as what it was fitted on."""
+
+    settings: dict[str, Any]
+    X: Floats
+    y: Ints
+    groups: Ints
+    seed: int
+
+    @cached_property
+    def _fitted(self) -> Fitted:
+        settings: Classifier = TypeAdapter(Classifier).validate_python(self.settings)
+        return registry.fit(Training.of_classes(self.X, self.y, self.groups), settings, self.seed)
+
+    def scores(self, X: Floats) -> Floats:
+        return self._fitted.scores(X)
+
+
+def is_listed(part: object) -> bool:
+    return type(part).__module__ == f"genesel.{_MODULE_OF.get(type(part).__name__)}"
+
+
+def to_plain(value: Any) -> Any:
+    if is_dataclass(value):
+        own = {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
+        return {"part": type(value).__name__, **own}
+    if isinstance(value, np.ndarray) and not value.size and value.ndim > 1:
+        return {"shape": list(value.shape)}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [to_plain(each) for each in value] if isinstance(value, tuple | list) else value
+
+
+def from_plain(plain: Any, hint: Any = None) -> Any:
+    """Raises ValueError, TypeError or KeyError where it is not what `to_plain` gives."""
+    if dtype := _array_type(hint, plain):
+        if isinstance(plain, dict):
+            return np.empty(plain["shape"], dtype)
+        if (array := np.array(plain)).dtype.kind not in "bif" or not array.ndim:
+            raise ValueError("not an array of numbers")
+        return array.astype(dtype)
+    if isinstance(plain, dict) and "part" in plain:
+        part, hints = _part(plain["part"])
+        return part(**{k: from_plain(v, hints[k]) for k, v in plain.items() if k != "part"})
+    return tuple(map(from_plain, plain)) if isinstance(plain, list) else plain
+
+
+def with_genes(plain: Any, change: Callable[[Any], Any]) -> Any:
+    """The same, with each entry of each field `genes` changed: from columns to names, or back."""
+    if isinstance(plain, dict) and "part" in plain:
+        return {
+            key: list(map(change, value)) if key == "genes" else with_genes(value, change)
+            for key, value in plain.items()
+        }
+    holds_parts = isinstance(plain, list) and plain and isinstance(plain[0], dict)
+    return [with_genes(each, change) for each in plain] if holds_parts else plain
+
+
+def _array_type(hint: Any, plain: Any) -> Any:
+    for array, dtype in _DTYPES.items():
+        if hint == array or (plain is not None and hint == array | None):
+            return dtype
+    return None
+
+
+@cache
+def _part(name: str) -> tuple[type, dict[str, Any]]:
+    part = getattr(import_module(f"genesel.{_MODULE_OF[name]}"), name)
+    return part, get_type_hints(part)

@@ -1,0 +1,99 @@
+"""The training rows of one split, prepared and ranked. Searches with any seed can share them."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genesel.core.design import Design
+from genesel.core.errors import InputError, did_you_mean
+from genesel.core.outcome import Classes
+from genesel.core.scales import is_linear
+from genesel.core.study import Study
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
+from genesel.methods.preprocessing.steps import Standardizing
+from genesel.methods.rankings.filters import top_genes
+from genesel.settings.cell import DEFAULT_POOL, Method
+
+
+class Pool(NamedTuple):
+    table: Any  # the training rows as they were read, with all columns
+    design: Design
+    candidates: Candidates
+    chain: Chain  # from the table to the pool's genes
+    covariates: Standardizing | None
+    data: Training  # as the predictor sees them
+    searched: Training  # as the ranking and the search do
+    ranked: Ints  # columns of `data`, forced ones first and then best first
+
+    @property
+    def n_forced(self) -> int:
+        return len(self.candidates.forced)
+
+
+def candidates_of(method: Method, study: Study) -> Candidates:
+    genes = study.genes.tolist()
+    names_genes = method.genes or method.force or method.exclude
+    column_of = {gene: column for column, gene in enumerate(genes)} if names_genes else {}
+
+    def columns(key: str, names: list[str]) -> Ints:
+        for name in names:
+            if name not in column_of:
+                hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
+                raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
+        return np.array([column_of[name] for name in dict.fromkeys(names)], np.int64)
+
+    forced = columns("force", method.force)
+    allowed = np.full(len(genes), not method.genes)
+    allowed[columns("genes", method.genes or [])] = allowed[forced] = True
+    allowed[columns("exclude", method.exclude)] = False
+    if not allowed.any():
+        raise InputError("exclude: no gene is left to choose from.")
+    return Candidates(np.flatnonzero(allowed), forced, study.scale)
+
+
+def pool_size(method: Method) -> int | None:
+    """The genes that the ranking keeps, or None for all."""
+    if method.ranking.method == "none":
+        return None
+    return max(method.ranking.pool or max(DEFAULT_POOL, method.n_genes or 0), len(method.force))
+
+
+def make_pool(table: Any, design: Design, candidates: Candidates, method: Method) -> Pool:
+    chain, X = fit_chain(table, design, candidates, method)
+    scaling = None if design.covariates is None else Standardizing.of(design.covariates)
+    # Classes are numbered among these rows alone: even their count must not come from a test row.
+    outcome, covariates = design.outcome.narrowed(), standardized(scaling, design.covariates)
+    data = Training(X, outcome, design.groups, design.cohorts, covariates)
+    searched = _beyond_covariates(data)
+
+    forced = np.searchsorted(chain.genes, candidates.forced)
+    size, order = pool_size(method), np.arange(X.shape[1])
+    if size and data.n_classes > 1:
+        order = top_genes(searched.X, data.y, method.ranking.method, size)
+    ranked = np.concatenate([forced, order[~np.isin(order, forced)]])[:size]
+    if len(ranked) < X.shape[1]:
+        kept = np.sort(ranked)
+        chain, data, searched = chain.columns(kept), data.columns(kept), searched.columns(kept)
+        ranked = np.searchsorted(kept, ranked)
+    return Pool(table, design, candidates, chain, scaling, data, searched, ranked)
+
+
+def standardized(scaling: Standardizing | None, covariates: Floats | None) -> Floats | None:
+    """A gap gets the training mean."""
+    return None if scaling is None or covariates is None else np.nan_to_num(scaling(covariates))
+
+
+def _beyond_covariates(data: Training) -> Training:
+    """Each gene less what the covariates tell of it within a class: what is left, it adds."""
+    if data.covariates is None or not isinstance(data.outcome, Classes) or not data.X.size:
+        return data
+    X = data.X
+    if is_linear(some := X[:: len(X) // 20 + 1]):
+        X = np.log(X.clip(0) + np.quantile(some[some > 0], 0.05))
+    members = np.eye(data.n_classes)[data.y]
+    within = data.covariates - members @ (members.T @ data.covariates / members.sum(0)[:, None])
+    slopes = np.linalg.solve(within.T @ within + np.eye(within.shape[1]), within.T @ X)
+    return replace(data, X=X - data.covariates @ slopes, covariates=None)
