@@ -54,7 +54,8 @@ def _part(
     source: Any, roles: Roles, request: Request, green: str | Path | None
 ) -> tuple[Study, list[str]]:
     """One table with all its sample data, and the names of the outcome's columns among those."""
-    if isinstance(source, Path) and not (roles.file or roles.outcome) and suffix(source) == ".gct":
+    has_cls = isinstance(source, Path) and suffix(source) in (".gct", ".res")
+    if has_cls and not (roles.file or roles.outcome):
         beside = source.parent / (Path(source.name.removesuffix(".gz")).stem + ".cls")
         roles = replace(roles, file=read_label_file(beside) if beside.is_file() else None)
     request = _informed(request, roles)

@@ -4,12 +4,15 @@ import gzip
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from genesel.core.errors import InputError, did_you_mean
 
 MOST_BYTES = 2_000_000_000
 MOST_VALUES = 200_000_000
+_PIECE = 2**26
 _SHRINK = "Keep fewer genes or samples"
 
 
@@ -50,9 +53,12 @@ def read_text(path: Path) -> str:
         raise too_large
     gzipped = path.suffix.lower() == ".gz"
     with reading(path, "text"), gzip.open(path) if gzipped else path.open("rb") as file:
-        data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
+        # In pieces, since one read would reserve the whole limit.
+        pieces = list(islice(iter(partial(file.read, _PIECE), b""), MOST_BYTES // _PIECE + 1))
+    if sum(map(len, pieces)) > MOST_BYTES:
         raise too_large
+    data = b"".join(pieces)
+    del pieces
     if len(data) <= 3:  # a byte-order mark at most
         raise InputError(f"{path}: the file is empty.")
     # A byte-order mark decides, or else the first of these that fits.

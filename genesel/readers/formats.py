@@ -1,43 +1,66 @@
-"""A reader for each file format."""
+"""Which reader a file needs."""
 
-import csv
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from genesel.core.errors import InputError
-from genesel.core.wording import amount, listing
+from genesel.core.wording import listing
+from genesel.readers import geo
+from genesel.readers.arff import read_arff
+from genesel.readers.declared import without_ignored_samples
 from genesel.readers.delimited import grid_of_rows, grid_of_text
 from genesel.readers.files import read_text, reading, suffix
+from genesel.readers.genepattern import read_gct, read_res
 from genesel.readers.grid import Grid
+from genesel.readers.instruments import read_export
 from genesel.readers.layout import tabulate
 from genesel.readers.matrices.npz import read_npz
 from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
 from genesel.readers.table import Request, Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_GEO_BEGIN, _GEO_END = "!series_matrix_table_begin", "!series_matrix_table_end"
+
+_TO_TABLE = "Make a table of genes by samples from all such files"
+_NOT_READ = {
+    (".rds", ".rda", ".rdata", ".h5seurat"): "an R object. Save it with write.csv, or as .h5ad",
+    (".loom", ".h5mu", ".zarr"): "not read in this form. Save it as .h5ad",
+    (".parquet", ".feather", ".pkl", ".npy"): "not read in this form. Save it as CSV",
+    (".gctx",): "a binary GCT file. Save it as text with cmapPy's gctx2gct",
+    (".cel", ".idat", ".gpr"): f"the raw scan of one array. {_TO_TABLE}, as with RMA or limma",
+    (".rcc",): f"one NanoString lane. {_TO_TABLE}, with nSolver or the RCC collector",
+    (".eds", ".rdml"): "a qPCR machine's own file. Export its results as a table",
+    (".bam", ".cram", ".fastq", ".fq"): "reads. Count them by gene, as with salmon or STAR",
+    (".zip", ".tar", ".tgz"): "an archive. Unpack it, and name a table or a 10x folder in it",
+    (".cls",): "labels without values. Give it to --labels, with a GCT or RES file as the data",
+}
 
 
 def read_table(path: Path, request: Request) -> Table:
-    kind = ".mtx" if path.is_dir() else suffix(path)
+    kind = suffix(path)
+    for kinds, cause in _NOT_READ.items():
+        if kind in kinds:
+            raise InputError(f"{path}: {cause}.")
     if request.layer is not None and kind not in (".h5ad", ".mat"):
         raise InputError(f"{path}: not an .h5ad file, so it has no layer '{request.layer}'.")
-    if kind in WORKBOOKS:
-        return tabulate(read_sheet(path, request.sheet), request)
-    if request.sheet is not None:
+    if request.sheet is not None and kind not in WORKBOOKS:
         raise InputError(f"{path}: not a workbook, so it has no sheet '{request.sheet}'.")
-    if kind in _READERS:
-        return _READERS[kind](path, request)
-    text = read_text(path)
-    if re.match(r'"?#1\.[23]\b', text):
-        return _gct(path, text, request)
-    if re.match(r'\s*"?!(Series|Sample)_', text):
-        return _series_matrix(path, text, request)
-    grid = grid_of_text(path, text)
-    del text  # as large as the table
-    return tabulate(grid, request)
+    if path.is_dir():
+        return read_10x_folder(path, request)
+    if kind in _MATRIX_READERS:
+        return _MATRIX_READERS[kind](path, request)
+    if kind in WORKBOOKS:
+        grid = read_sheet(path, request.sheet)
+    else:
+        text = read_text(path)
+        for start, reader in _TEXT_READERS.items():
+            if re.match(start, text):
+                return without_ignored_samples(reader(path, text, request), request)
+        if kind == ".arff":
+            return read_arff(path, text, request)
+        grid = grid_of_text(path, text)
+        del text  # as large as the table
+    return read_export(grid, request) or tabulate(grid, request)
 
 
 def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid:
@@ -61,89 +84,6 @@ def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid
     return grid_of_rows(path, rows)
 
 
-def _gct(path: Path, text: str, request: Request) -> Table:
-    _, sizes, body = [*text.split("\n", 2), "", ""][:3]
-    declared = [int(size) for size in re.findall(r"\d+", sizes)]
-    if len(declared) not in (2, 4):
-        raise InputError(f"{path}, row 2: expected the numbers of genes and samples of a GCT file.")
-    # Version 1.3 also counts its annotation columns and its rows of sample data.
-    genes, samples, annotations, sample_rows = [*declared, 1, 0][:4]
-    grid = grid_of_text(path, body, first_row=3)
-    found = len(grid.lines) - 1 - sample_rows, len(grid.header) - 1 - annotations
-    if found != (genes, samples):
-        raise InputError(
-            f"{path}: row 2 declares {amount(genes, 'gene')} and {amount(samples, 'sample')}, but"
-            f" there are {found[0]:,} and {found[1]:,}. The file may be cut off."
-        )
-    layout = replace(
-        request,
-        samples_in="columns",
-        annotation_records=range(annotations + 1),
-        sample_data_fields=range(sample_rows + 1),
-    )
-    return tabulate(grid, layout)
-
-
-def _series_matrix(path: Path, text: str, request: Request) -> Table:
-    begin, end = text.find(_GEO_BEGIN), text.rfind(_GEO_END)
-    if not 0 <= begin < end:
-        raise InputError(f"{path}: the line {_GEO_END} is missing. The file may be cut off.")
-    head, body = text[:begin], text[text.find("\n", begin) + 1 : text.rfind("\n", 0, end) + 1]
-    if not re.match(r"\s*+.*+\s*+\S", body):
-        raise InputError(
-            f"{path}: this series matrix holds no values. GEO keeps those of sequencing studies in"
-            " the series' supplementary files."
-        )
-    grid = grid_of_text(path, body, "\t", first_row=head.count("\n") + 2)
-    table = tabulate(grid, replace(request, samples_in="columns"))
-    accessions = grid.header[1:]
-    known: dict[str, dict[str, str]] = {}
-    wanted = re.findall(r'^"?!Sample_(?:title|source_name|characteristics).*', head, re.MULTILINE)
-    for kind, *texts in csv.reader(wanted, delimiter="\t"):
-        kind = kind.removeprefix("!Sample_")
-        for accession, text in zip(accessions, texts, strict=False):
-            # A row can mix characteristics, where some samples lack one.
-            key, colon, value = text.partition(":")
-            if not (colon and kind.startswith("characteristics")):
-                key, value = kind.removesuffix("_ch1"), text
-            elif kind.endswith("_ch2"):
-                key += " (ch2)"
-            if value.strip():
-                known.setdefault(key.strip(), {}).setdefault(accession, value.strip())
-    samples = table.data.samples.tolist()
-    described = {key: [known[key].get(sample, "") for sample in samples] for key in known}
-    return replace(table, sample_data=table.sample_data | described)
-
-
-def _arff(path: Path, request: Request) -> Table:
-    import arff
-
-    text = read_text(path)
-    head, *rest = re.split(r"(?im)^[ \t]*@data\b.*\n", text, maxsplit=1)
-    body = rest[0] if rest else ""
-    sparse = re.search(r"\n\s*\{", "\n" + body[:10_000])
-    with reading(path, "ARFF"):
-        # The library reads values slowly, so it gets those of sparse files only.
-        content = arff.loads(text if sparse else head + "@data\n")
-    names = [name for name, _ in content["attributes"]]
-    if sparse:
-        grid = grid_of_rows(path, [names, *content["data"]])
-    else:
-        body = re.sub(r"\n%.*", "\n", "\n" + body)
-        body = re.sub(r"'((?:[^'\\\n]|\\.)*)'", lambda m: _quoted(m[1].replace("\\'", "'")), body)
-        header = ",".join(map(_quoted, names))
-        grid = grid_of_text(path, header + body, ",", first_row=head.count("\n") + 1)
-    nominal = [name for name, kind in content["attributes"] if isinstance(kind, list)]
-    declared = [names.index(name) for name in nominal]
-    table = tabulate(grid, replace(request, samples_in="rows", sample_data_fields=declared))
-    own = [name for name in nominal if name.lower() == "class"] or nominal[-1:]
-    return replace(table, own_labels=own[0] if own else None)
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
-
-
 def _mat(path: Path, request: Request) -> Table:
     from genesel.readers.matrices.matlab import read_mat
 
@@ -159,11 +99,17 @@ def _hdf5(path: Path, request: Request) -> Table:
         return (read_h5ad if "obs" in file else read_10x_h5)(path, file, request)
 
 
-_READERS: dict[str, Callable[[Path, Request], Table]] = {
-    ".arff": _arff,
+_MATRIX_READERS: dict[str, Callable[[Path, Request], Table]] = {
     ".mat": _mat,
     ".npz": read_npz,
     ".h5ad": _hdf5,
     ".h5": _hdf5,
     ".mtx": read_10x_folder,
+}
+# By how the text starts.
+_TEXT_READERS: dict[str, Callable[[Path, str, Request], Table]] = {
+    r'"?#1\.[23]\b': read_gct,
+    r"Description\tAccession\t.*\n.*\n\d+\s*\n": read_res,
+    geo.SERIES_MATRIX: geo.read_series_matrix,
+    r"\^(DATABASE|DATASET|SERIES|PLATFORM|Annotation)\b": geo.read_soft,
 }

@@ -16,7 +16,7 @@ from genesel.readers.table import Request, Table
 
 def read_h5ad(path: Path, file: h5py.File, request: Request) -> Table:
     layers = stored_layers(path, file)
-    name, scale, notes = chosen_layer(layers, request.layer)
+    name, scale, notes = chosen_layer(layers, request)
     check_shape(path, *layers[name].shape)
     genes, var = _frame(file.get("raw/var", file.get("raw.var")) if name == RAW else file["var"])
     samples, obs = _frame(file["obs"])

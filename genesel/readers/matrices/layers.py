@@ -8,14 +8,16 @@ from genesel.core.errors import InputError, did_you_mean
 from genesel.core.scales import Scale
 from genesel.core.wording import listing
 from genesel.readers.matrices.stored import Stored
+from genesel.readers.table import Request
 
 MAIN, RAW = "X", ".raw"
 
 
 def chosen_layer(
-    layers: Mapping[str, Stored], asked: str | None
+    layers: Mapping[str, Stored], request: Request
 ) -> tuple[str, Scale | None, tuple[str, ...]]:
     """The layer's name, its scale if that was the reason, and a note if there was a choice."""
+    asked = request.layer or (MAIN if request.counts is False else None)
     if asked is None:
         merits = {name: _merit(name, stored) for name, stored in layers.items()}
         name = max(merits, key=merits.__getitem__)

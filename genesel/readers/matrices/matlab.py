@@ -150,4 +150,4 @@ def _samples_in_columns(
             f"{path}: the vectors {listing(fitting)} leave open whether the samples are in rows or"
             " in columns. Say it with --samples-in."
         )
-    return shape[0] != shape[1] and (sizes or {request.label_count}) == {shape[1]}
+    return shape[0] != shape[1] == max(sizes, default=request.label_count)

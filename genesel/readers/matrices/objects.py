@@ -21,7 +21,7 @@ def memory_table(source: Any, request: Request) -> Table:
     if hasattr(source, "tocsr"):
         return table_of(in_memory(Path("matrix"), source), request)
     layers = _layers(source)
-    name, scale, notes = chosen_layer(layers, request.layer)
+    name, scale, notes = chosen_layer(layers, request)
     var, obs = source.raw.var if name == RAW else source.var, source.obs
     table = table_of(layers[name], request, var.index, obs.index, _columns(var), _columns(obs))
     return replace(table, data=replace(table.data, scale=scale).noted(*notes))
