@@ -46,7 +46,8 @@ def judged_scale(matrix: Matrix) -> Scale:
         return plain
     typical, whole = np.median(positive), np.mean(positive == positive.round()) > 0.5
     if whole or plain == "linear" or typical > 30:
-        surely = whole and plain == "linear" and X.shape[1] >= MANY_GENES
+        shallow = typical <= 3 and np.mean(values == 0) >= 0.1  # a cell's counts have no long tail
+        surely = whole and (plain == "linear" or shallow) and X.shape[1] >= MANY_GENES
         uneven = depth_spread(X) > DEPTH_SPREAD and _totals_differ(matrix)
         is_counts = (surely or uneven) and not _floored(values)
         return "counts" if is_counts and typical < _LARGEST_TYPICAL_COUNT else plain

@@ -44,7 +44,8 @@ def known_texts(cells: Sequence[str]) -> Names:
     known = list(filter(None, spelt.values()))
     if all(map(NUMBER.fullmatch, known)) and has_decimal_commas(known):
         spelt = {cell: text.replace(",", ".") for cell, text in spelt.items()}
-    return np.array([spelt[cell] for cell in cells], dtype=str)
+    places = {cell: place for place, cell in enumerate(spelt)}
+    return np.array(list(spelt.values()), dtype=str)[list(map(places.__getitem__, cells))]
 
 
 def read_classes(texts: Names, place: str) -> Classes:

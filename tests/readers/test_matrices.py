@@ -48,7 +48,6 @@ def large(monkeypatch):
     """Let the small table pass for one that is read in blocks."""
     for name, size in {"_HELD": 10, "_SPAN": 100, "_GAP": 15}.items():
         monkeypatch.setattr(stored, name, size)
-    monkeypatch.setattr("genesel.core.matrix.BLOCK_VALUES", 200)
 
 
 def values_of(study):
@@ -179,6 +178,12 @@ def test_scipy(layout):
     study = load_dataset(layout(COUNTS), need_labels=False)
     assert isinstance(study.values, sparse.csr_array)
     np.testing.assert_array_equal(values_of(study), COUNTS)
+
+
+@pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
+def test_shallow_cells_hold_counts(layout):
+    shallow = np.random.default_rng(0).poisson(0.7, (30, 300))
+    assert load_dataset(anndata.AnnData(layout(shallow)), need_labels=False).counts
 
 
 def test_npz(tmp_path):

@@ -56,6 +56,8 @@ def _variables(path: Path) -> Mapping[str, Any]:
     if matfile_version(path)[0] == 2:  # version 7.3
         import h5py
 
+        if not h5py.is_hdf5(path):
+            raise InputError(f"{path}: a header of version 7.3, but no data. It may be cut off.")
         with h5py.File(path) as file:
             return _from_hdf5(path, file)
     for _, shape, kind in whosmat(path):

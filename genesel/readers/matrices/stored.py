@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.matrix import Matrix, evenly, row_blocks
+from genesel.core.matrix import Matrix, evenly
 from genesel.kernels.arrays import Floats, Ints
 from genesel.readers.files import check_size, reading
 
@@ -196,9 +196,12 @@ def _by_sample(stored: Stored) -> Stored:
             f"{stored.source}: more than {MOST_TRANSPOSED:,} values that are stored gene by gene"
             " (CSC). Save the matrix cell by cell (CSR), which is read without a limit."
         )
-    blocks = list(row_blocks(genes))
-    sizes = sum((np.bincount(genes.unchecked(b).indices, minlength=n_samples) for b in blocks), 0)
-    offsets = np.append(0, np.cumsum(np.broadcast_to(sizes, n_samples)))
+    cuts = np.flatnonzero(np.diff(genes.offsets[:-1] // _HELD)) + 1
+    blocks = [slice(*ends) for ends in pairwise([0, *cuts.tolist(), n_genes])]
+    sizes = np.zeros(n_samples, np.int64)
+    for rows in blocks:
+        sizes += np.bincount(genes.unchecked(rows).indices, minlength=n_samples)
+    offsets = np.append(0, np.cumsum(sizes))
     values = np.empty(offsets[-1], np.uint16)
     columns = np.empty(offsets[-1], np.min_scalar_type(n_genes))
     free = offsets[:-1].copy()

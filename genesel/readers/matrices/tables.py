@@ -15,7 +15,7 @@ from genesel.readers.matrices.stored import Stored
 from genesel.readers.table import Request, Table
 from genesel.readers.views import part
 
-_MOST_LEVELS = 10_000  # of a column on the cells that nobody has asked for
+_ATLAS = 50_000  # cells, past which a column that nobody has named must be worth its memory
 _SYMBOLS = ("feature_name", "gene_symbols", "gene_symbol", "symbol", "gene_name", "gene_names")
 _EXPRESSION = "Gene Expression"
 
@@ -35,6 +35,11 @@ class Column:
         places: dict[Any, int] = {}
         codes = [places.setdefault(value, len(places)) for value in values.tolist()]
         return cls(np.fromiter(places, object, len(places)), np.array(codes, np.int64))
+
+    @property
+    def sorts_cells(self) -> bool:
+        """Whether it could name types, donors or batches, being no constant and no measurement."""
+        return 1 < len(self.levels) <= (500 if self.levels.dtype.kind in "fiu" else 20_000)
 
     def texts(self) -> list[str]:
         return np.array([*spelt(self.levels), ""], object)[self.codes].tolist()
@@ -77,7 +82,7 @@ def table_of(
     sample_data = {
         name: column.texts()
         for name, column in sample_columns.items()
-        if len(column.levels) <= _MOST_LEVELS or name in {*request.columns, *request.ignore}
+        if n_samples <= _ATLAS or column.sorts_cells or name in {*request.columns, *request.ignore}
     }
     described = _described(study, {key.lower(): column for key, column in gene_columns.items()})
     return Table(described, sample_data, has_sample_names=samples is not None)
