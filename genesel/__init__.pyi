@@ -8,6 +8,8 @@ from .api.selecting import select as select
 from .api.validating import validate as validate
 from .core.errors import InputError as InputError
 from .datasets.load import load_dataset as load_dataset
+from .methods.own.registering import register as register
 from .methods.rankings.filters import gene_scores as gene_scores
+from .methods.searches.own import SearchProblem as SearchProblem
 
 __version__: str

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import genesel
+from genesel.settings.base import method_name, models_in
 from genesel.settings.cell import Cell
-from genesel.spec.checking import method_name, models_in
 from tests.made_up import planted, saved
 
 

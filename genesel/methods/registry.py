@@ -51,11 +51,13 @@ def refuse_impossible(
 
 
 def search(problem: Problem, settings: Search) -> Found:
-    return _import(f"genesel.methods.searches.{settings.algorithm}").search(problem, settings)
+    name = settings.algorithm if settings.built_in else "own"
+    return _import(f"genesel.methods.searches.{name}").search(problem, settings)
 
 
 def module(settings: Classifier) -> ModuleType:
-    return _import(f"genesel.methods.predictors.{settings.name}")
+    name = settings.name if settings.built_in else "own"
+    return _import(f"genesel.methods.predictors.{name}")
 
 
 def fit(data: Training, settings: Classifier, seed: int) -> Fitted:

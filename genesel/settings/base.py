@@ -1,6 +1,6 @@
 """What all settings share."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,3 +29,19 @@ class MethodSettings(Settings):
 
     outcomes: ClassVar[frozenset[str]] = frozenset({"classes"})  # the kinds that it takes
     built_in: ClassVar[bool] = True  # else a user registered it
+
+
+def models_in(annotation: Any) -> list[type[Settings]]:
+    """The settings that a field may hold, but for those of users' own methods."""
+    if get_origin(annotation) is None and isinstance(annotation, type):
+        is_own = issubclass(annotation, MethodSettings) and not annotation.built_in
+        return [annotation] if issubclass(annotation, Settings) and not is_own else []
+    return [model for part in get_args(annotation) for model in models_in(part)]
+
+
+def method_name(model: type[Settings]) -> str | None:
+    """The name that picks this model among its section's, such as `knn`."""
+    for field in model.model_fields.values():
+        if get_origin(field.annotation) is Literal and len(get_args(field.annotation)) == 1:
+            return field.default
+    return None

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, Tag
 
 from genesel.settings.base import Count, MethodSettings
+from genesel.settings.own import BUILT_IN, OWN, Own, by_origin
 
 
 class ClassifierSettings(MethodSettings):
@@ -120,9 +121,19 @@ class Airs(CrossValidated):
     """Memory cells that vote."""
 
 
-Classifier = Annotated[
+class OwnClassifier(Own, CrossValidated):
+    """A registered scikit-learn estimator. Other keys are its parameters."""
+
+    named_by = "name"
+    name: str
+
+
+_BuiltIn = Annotated[
     Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
     Field(discriminator="name"),
+]
+Classifier = Annotated[
+    Annotated[_BuiltIn, Tag(BUILT_IN)] | Annotated[OwnClassifier, Tag(OWN)], by_origin("name")
 ]
 
 DEFAULT_PREDICTORS: dict[str, Any] = {"classes": Logistic}  # by the kind of outcome

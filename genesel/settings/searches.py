@@ -2,9 +2,10 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, Tag
 
 from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Probability
+from genesel.settings.own import BUILT_IN, OWN, Own, by_origin
 
 Population = Annotated[int, Field(ge=2, le=10_000)]
 Generations = Annotated[int, Field(ge=1, le=100_000)]
@@ -117,7 +118,53 @@ class NoSearch(SearchSettings):
     algorithm: Literal["none"] = "none"
 
 
-Single = Forward | Evolutionary | Genetic | Swarm | Random
+class Peer(SearchSettings):
+    """A selector in common use, to compare with."""
+
+    scores_subsets = False
+    default_size: ClassVar[int] = 20
+
+
+class Lasso(Peer):
+    """A class-weighted group lasso on the class indicators. Without `n_genes` it keeps 20."""
+
+    algorithm: Literal["lasso"] = "lasso"
+
+
+class Mrmr(Peer):
+    """Minimum redundancy, maximum relevance: F over the mean correlation with the genes taken.
+
+    Without `n_genes` it keeps 20.
+    """
+
+    algorithm: Literal["mrmr"] = "mrmr"
+
+
+class SvmRfe(Peer):
+    """Recursive elimination by a linear SVM's weights. Without `n_genes` it keeps 20."""
+
+    algorithm: Literal["svm_rfe"] = "svm_rfe"
+
+
+class Forest(Peer):
+    """The most important genes of a class-weighted random forest. Without `n_genes` it keeps 20."""
+
+    algorithm: Literal["forest"] = "forest"
+    trees: int = Field(500, ge=1, le=100_000)
+    """Trees in the forest."""
+
+
+class OwnSearch(Own, SearchSettings):
+    """A registered search function or scikit-learn selector. Other keys are its parameters."""
+
+    named_by = "algorithm"
+    algorithm: str
+
+
+_Single = Forward | Evolutionary | Genetic | Swarm | Random | Lasso | Mrmr | SvmRfe | Forest
+_NAMED = Field(discriminator="algorithm")
+_Own = Annotated[OwnSearch, Tag(OWN)]
+Single = Annotated[Annotated[_Single, _NAMED, Tag(BUILT_IN)] | _Own, by_origin("algorithm")]
 
 
 class Consensus(SearchSettings):
@@ -125,10 +172,12 @@ class Consensus(SearchSettings):
 
     companions = _PAPER_2005
     algorithm: Literal["consensus"] = "consensus"
-    of: Annotated[Single, Field(discriminator="algorithm")] = Evolutionary()
+    of: Single = Evolutionary()
     """The search to repeat."""
     runs: int = Field(20, ge=1, le=10_000)
     """Runs of that search. Without `n_genes`, the genes with a positive Z-score are kept."""
 
 
-Search = Annotated[Single | Consensus | NoSearch, Field(discriminator="algorithm")]
+Search = Annotated[
+    Annotated[_Single | Consensus | NoSearch, _NAMED, Tag(BUILT_IN)] | _Own, by_origin("algorithm")
+]

@@ -1,31 +1,17 @@
 """Validating a tree against a model, with messages that say where and what to write."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from genesel.core.errors import InputError, did_you_mean
-from genesel.settings.base import Settings
+from genesel.settings.base import Settings, method_name, models_in
+from genesel.settings.own import BUILT_IN, OWN, REGISTERED
 from genesel.spec.axes import BARE_KEYS
 from genesel.spec.tree import Node
 
 Model = TypeVar("Model", bound=Settings)
-
-
-def models_in(annotation: Any) -> list[type[Settings]]:
-    if get_origin(annotation) is None and isinstance(annotation, type):
-        return [annotation] if issubclass(annotation, Settings) else []
-    return [model for part in get_args(annotation) for model in models_in(part)]
-
-
-def method_name(model: type[Settings]) -> str | None:
-    """The name that picks this model among its section's, such as `knn`."""
-    for key, field in model.model_fields.items():
-        literal = get_origin(field.annotation) is Literal
-        if key in BARE_KEYS.values() and literal and len(get_args(field.annotation)) == 1:
-            return field.default
-    return None
 
 
 def checked(model: type[Model], values: Any, tree: Node, other_keys: Iterable[str] = ()) -> Model:
@@ -47,7 +33,7 @@ def _explained(
             models = named
         elif isinstance(part, int):
             node = node.value[part] if isinstance(node.value, list) else node
-        elif part != "[key]":
+        elif part not in ("[key]", BUILT_IN, OWN):
             path.append(part)
             node = node.value.get(part, node) if isinstance(node.value, dict) else node
             fields = [m.model_fields[part] for m in models if part in m.model_fields]
@@ -61,16 +47,22 @@ def _explained(
         known += other_keys if len(path) == 1 else []
         method = f" for {method_name(owners[0])}" if owners and method_name(owners[0]) else ""
         return node.error(f"unknown key '{key}'{method}.{_advice(path[-1], known)}")
+    if kind == "unknown_parameter":
+        word, name, known = (error["ctx"][part] for part in ("key", "name", "known"))
+        return node.value.get(word, node).error(
+            f"unknown key '{key}.{word}' for {name}.{_advice(word, known)}"
+        )
     if kind == "missing":
         return node.error(f"'{key}' is required.")
     if kind in ("union_tag_invalid", "union_tag_not_found"):
         bare = BARE_KEYS[path[-1]]
-        names = [str(method_name(m)) for m in models]
+        names = [str(method_name(m)) for m in models] + list(REGISTERED.get(bare, ()))
         if bare not in given:
             return node.error(f"{key} needs '{bare}': one of {', '.join(names)}.")
         node = node.value.get(bare, node) if isinstance(node.value, dict) else node
+        own = " A method of your own needs --plugin FILE." if bare in REGISTERED else ""
         return node.error(
-            f"unknown {key}.{bare} '{given[bare]}'.{_advice(str(given[bare]), names)}"
+            f"unknown {key}.{bare} '{given[bare]}'.{_advice(str(given[bare]), names)}{own}"
         )
     if kind == "literal_error":
         names = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")

@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from genesel.settings.base import method_name, models_in
 from genesel.settings.cell import Method
+from genesel.settings.classifiers import OwnClassifier
+from genesel.settings.own import REGISTERED
+from genesel.settings.searches import OwnSearch
 from genesel.spec.axes import BARE_KEYS, leaves
-from genesel.spec.checking import method_name, models_in
 from genesel.spec.paths import found_from, with_paths
 from genesel.spec.tree import Node
 
 # Any search takes these, so that one spec or shell loop can run them all.
 _SIZE_KEYS = ("population", "features", "generations")
+_OWN: dict[str, Any] = {"search": OwnSearch, "classifier": OwnClassifier}
 _PREDICTORS = {"survival": "cox", "outcome": "linear"}  # by the key that names the outcome
 
 
@@ -74,6 +78,8 @@ def _drop_foreign_keys(
     keys = {
         method_name(m): set(m.model_fields) for m in models_in(model.model_fields[name].annotation)
     }
+    for own, plugin in REGISTERED.get(BARE_KEYS[name], {}).items():
+        keys[own] = {*plugin.keys, *_OWN[name].model_fields}
     foreign = {key for method in named for key in keys.get(method, ())}
     foreign.update(_SIZE_KEYS if name == "search" else ())
     for key in foreign - keys.get(str(section[BARE_KEYS[name]]), foreign):

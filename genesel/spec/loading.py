@@ -9,11 +9,13 @@ from typing import Any
 
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.resources import CONFIGS
+from genesel.settings.base import models_in
 from genesel.settings.cell import Cell, Method
 from genesel.settings.outputs import Outputs
-from genesel.spec import axes as grid
-from genesel.spec import tree
-from genesel.spec.checking import checked, models_in
+from genesel.settings.own import REGISTERED
+from genesel.spec import axes, tree
+from genesel.spec.axes import Axes
+from genesel.spec.checking import checked
 from genesel.spec.defaults import methods_named, with_defaults
 from genesel.spec.tree import Node
 
@@ -23,7 +25,7 @@ MOST_CELLS = 10_000
 @dataclass(frozen=True)
 class GridCell:
     settings: Cell
-    axes: grid.Axes
+    axes: Axes
 
     @cached_property
     def resolved(self) -> dict[str, Any]:
@@ -53,8 +55,8 @@ def setting(resolved: dict[str, Any], key: str) -> Any:
     for part in key.split("."):
         value = value.get(part) if isinstance(value, dict) else None
     if isinstance(value, dict):
-        return value.get(grid.BARE_KEYS[part])
-    return None if value is None else grid.label(value)
+        return value.get(axes.BARE_KEYS[part])
+    return None if value is None else axes.label(value)
 
 
 def load_spec(
@@ -77,7 +79,7 @@ def load_spec(
     outputs_tree, cell_overrides = _part(root, about_outputs=True), []
     for key, value in overrides:
         if key.partition(".")[0] in Outputs.model_fields:
-            outputs_tree = grid.overridden(outputs_tree, key, value)
+            outputs_tree = axes.overridden(outputs_tree, key, value)
         elif key.partition(".")[0] == "variants":
             raise value.error("variants are written in the spec's file; --set changes all of them.")
         else:
@@ -89,7 +91,7 @@ def load_spec(
 
 def load_method(choices: Mapping[str, Any], place: str) -> Method:
     """The part of a spec that acts on training rows, from Python values."""
-    root = grid.spelled_out(tree.from_python(choices, place))
+    root = axes.spelled_out(tree.from_python(choices, place))
     return checked(Method, with_defaults(root, Method, {}), root)
 
 
@@ -115,12 +117,12 @@ def _part(root: Node, about_outputs: bool) -> Node:
 
 def _cells(root: Node, overrides: list[tuple[str, Node]]) -> tuple[list[GridCell], list[str]]:
     variants = root.value.get("variants")
-    base = grid.spelled_out(root.holding({k: v for k, v in root.value.items() if k != "variants"}))
+    base = axes.spelled_out(root.holding({k: v for k, v in root.value.items() if k != "variants"}))
     trees = _variant_trees(base, variants) if variants else {"": base}
     written = [base, *trees.values()]
     for key, value in overrides:
-        trees = {name: grid.overridden(each, key, value) for name, each in trees.items()}
-    if (count := sum(map(grid.size, trees.values()))) > MOST_CELLS:
+        trees = {name: axes.overridden(each, key, value) for name, each in trees.items()}
+    if (count := sum(map(axes.size, trees.values()))) > MOST_CELLS:
         raise root.error(f"the grid has {count:,} cells; the limit is {MOST_CELLS:,}. Split it up.")
 
     named, other_keys = (
@@ -130,16 +132,16 @@ def _cells(root: Node, overrides: list[tuple[str, Node]]) -> tuple[list[GridCell
     cells = [
         GridCell(
             checked(Cell, with_defaults(node, Cell, named), node, other_keys),
-            ({"variant": name} if variants else {}) | axes,
+            ({"variant": name} if variants else {}) | place,
         )
         for name, each in trees.items()
-        for node, axes in grid.expand(each)
+        for node, place in axes.expand(each)
     ]
     varied = list(dict.fromkeys(key for cell in cells for key in cell.axes))
     for change in variants.value.values() if variants else ():
-        for key, _ in grid.leaves(grid.spelled_out(change)):
+        for key, _ in axes.leaves(axes.spelled_out(change)):
             key = "dataset" if key == "dataset.path" else key
-            scalar = grid.LIST_KEYS.isdisjoint(key.split("."))
+            scalar = axes.LIST_KEYS.isdisjoint(key.split("."))
             if scalar and key not in varied and len({cell.value(key) for cell in cells}) > 1:
                 varied.append(key)
     return cells, varied
@@ -156,14 +158,17 @@ def _variant_trees(base: Node, variants: Node) -> dict[str, Node]:
             )
         trees[name] = base
         for key, value in changes.value.items():
-            trees[name] = grid.overridden(trees[name], key, value)
+            trees[name] = axes.overridden(trees[name], key, value)
     return trees
 
 
 def _outputs(root: Node, cells: list[GridCell]) -> Outputs:
     outputs = checked(Outputs, root.plain(), root)
     known = {"variant", *dotted_keys(Cell)}
-    for key, leaf in grid.leaves(root):
+    for section in ("search", "classifier"):
+        plugins = REGISTERED[axes.BARE_KEYS[section]].values()
+        known |= {f"{section}.{key}" for plugin in plugins for key in plugin.keys}
+    for key, leaf in axes.leaves(root):
         if key.rpartition(".")[2] in ("rows", "columns", "compare") and leaf.value not in known:
             raise leaf.error(f"{key}: unknown key '{leaf.value}'.{did_you_mean(leaf.value, known)}")
     for key in (key for layout in outputs.layouts.values() for key in layout.only):

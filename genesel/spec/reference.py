@@ -7,11 +7,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from genesel.settings.base import Settings
+from genesel.settings.base import Settings, method_name, models_in
 from genesel.settings.cell import Cell
 from genesel.settings.outputs import Outputs
 from genesel.spec.axes import BARE_KEYS
-from genesel.spec.checking import method_name, models_in
 
 _VARIANTS = "Named combinations: each name holds the keys that it changes."
 

@@ -1,0 +1,1 @@
+"""Methods that users register: what they are, and how they are called."""
