@@ -1,8 +1,8 @@
 """Gene subsets as bits: gene g is bit g % 64 of word g // 64. A batch has a subset per row."""
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -31,10 +31,11 @@ def popcount(_, word):  # type: ignore[no-untyped-def]
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@inline
-def lowest(word: np.uint64) -> int:
-    """The position of the lowest set bit."""
-    return np.int64(trailing_zeros(word))  # type: ignore[return-value]
+@intrinsic
+def lowest(_, word):  # type: ignore[no-untyped-def]
+    """The position of the lowest set bit, or 64."""
+    never_zero = ir.IntType(1)(0)
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.cttz(args[0], never_zero)
 
 
 @inline

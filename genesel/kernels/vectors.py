@@ -10,7 +10,6 @@ import operator
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _INT = ir.IntType(32)
@@ -43,6 +42,11 @@ def _spread(context, builder, value, given, vector):
 
 def _address(context, builder, array_type, array, index):
     return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+def _call_llvm(builder, name, result, args):
+    kind, module = ir.FunctionType(result, [arg.type for arg in args]), builder.module
+    return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
 def _define(function, emit, compares=False):
@@ -171,10 +175,9 @@ def prefetch(_, array, index):
     """Start to fetch an element from memory. The index may lie beyond the array."""
 
     def emit(context, builder, signature, args):
-        address = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+        pointer = context.get_value_type(types.voidptr)
+        address = builder.bitcast(_address(context, builder, array, *args), pointer)
+        _call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(_INT, (0, 3, 1))])
 
     return types.void(array, types.intp), emit
 
@@ -266,10 +269,9 @@ def from_bits(_, word, lanes):
 
 def _reduce(operation, vector):
     def emit(context, builder, signature, args):
-        kind = ir.FunctionType(args[0].type.element, [args[0].type])
         letter = "f" if vector.dtype in types.real_domain else "i"
         name = f"llvm.vector.reduce.{operation}.v{vector.lanes}{letter}{vector.dtype.bitwidth}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+        return _call_llvm(builder, name, args[0].type.element, args)
 
     return vector.dtype(vector), emit
 

@@ -32,3 +32,9 @@ def test_an_interrupt_gives_no_half_trained_network(monkeypatch):
     monkeypatch.setattr(MLPClassifier, "_backprop", interrupt)
     with pytest.warns(UserWarning, match="interrupted"), pytest.raises(KeyboardInterrupt):
         bpnn.fit(training(6, 2), Bpnn(), 0)
+
+
+def test_scikit_learn_still_stops_after_the_epochs_asked_for():
+    """If this fails after an upgrade, the settings in `_train` no longer stop it silently."""
+    data = training(6, 2)
+    assert bpnn._train(data.X, data.y, units=2, epochs=7, seed=0).n_iter_ == 7

@@ -121,8 +121,8 @@ def test_a_subsets_own_columns_choose_as_whole_tables_do(n_rows):
     subsets = random_subsets(400, [0.5, 0.6, 0.05, 0.3, 0.15] * 3)
     fitness = c45.fitness(data, C45(), 7)
     assert fitness.score(subsets).tolist() == by_whole_tables(data, subsets)
-    assert fitness._chooser.sketcher.pays
-    assert fitness._chooser.cache.sighted.any()
+    assert fitness._workspace(0)[1].sketcher.pays
+    assert fitness._workspace(0)[1].cache.sighted.any()
 
 
 def test_leaves_of_one_class_constant_genes_and_a_single_row():

@@ -4,29 +4,29 @@ import numpy as np
 import pytest
 
 from genesel.core.training import Training
-from genesel.kernels.jit_compact import kernel
+from genesel.kernels.jit import compact_kernel
 from genesel.kernels.subsets import members, pack
 from genesel.methods.predictors.c45 import digests
 from genesel.methods.predictors.c45.chooser import new_chooser
-from genesel.methods.predictors.c45.network import make_plan
-from genesel.methods.predictors.c45.samples import GAP, prepare
+from genesel.methods.predictors.c45.network import make_schedule
+from genesel.methods.predictors.c45.presorted import GAP, presort
 from genesel.methods.predictors.c45.sketches import sketch
-from genesel.methods.predictors.c45.splits import choose, fill, new_table
+from genesel.methods.predictors.c45.splits import choose, fill, new_best_cuts
 from tests.predictors import naive_c45
 
 N_GENES = 64
 
 
-@kernel
+@compact_kernel
 def fill_and_sketch(chooser, classes, rows, bounds):
-    plan = make_plan(chooser.network, classes, rows)
-    fill(chooser.every.table, chooser.every.keys, N_GENES, chooser.network, plan, chooser.fixed)
+    schedule = make_schedule(chooser.network, classes, rows)
+    fill(chooser.every.table, chooser.every.keys, N_GENES, chooser.network, schedule, chooser.fixed)
     return sketch(
-        bounds, chooser.common, N_GENES, chooser.sketcher, chooser.network, plan, chooser.fixed
+        bounds, chooser.common, N_GENES, chooser.sketcher, chooser.network, schedule, chooser.fixed
     )
 
 
-@kernel
+@compact_kernel
 def consult_and_choose(store, table, genes, error, bounds, subset):
     digests.set_levels(store, 0, bounds, error)
     digests.set_shortlist(store, 0, table, genes, 0.0)
@@ -40,8 +40,8 @@ def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
     y = np.sort(rng.integers(n_classes, size=n_rows))
     X = rng.normal(size=(n_rows, N_GENES)) + y[:, None] * rng.exponential(size=N_GENES) ** 3
     X = (X * rng.choice([1, 1000], N_GENES)).round()
-    samples = prepare(Training.of_classes(X, y, np.arange(n_rows), n_classes))
-    chooser, bounds = new_chooser(samples, 0), new_table(N_GENES)
+    samples = presort(Training.of_classes(X, y, np.arange(n_rows), n_classes))
+    chooser, bounds = new_chooser(samples, 0), new_best_cuts(N_GENES)
     table = chooser.every.table
     for size in n_rows, *rng.integers(4, n_rows, 100):
         rows = rng.permutation(n_rows)[:size]
@@ -60,7 +60,7 @@ def test_grades_tell_which_values_are_apart_unless_the_gene_is_chained(n_rows):
     rng = np.random.default_rng(n_rows)
     X = rng.normal(size=(n_rows, N_GENES)) * np.geomspace(0.03, 300, N_GENES) * n_rows * GAP
     X[rng.integers(n_rows, size=9)] = X[0]
-    samples = prepare(Training.of_classes(X, np.zeros(n_rows, int), np.arange(n_rows), 1))
+    samples = presort(Training.of_classes(X, np.zeros(n_rows, int), np.arange(n_rows), 1))
     wrong = [
         (values > values[:, None] + GAP) != (grades >= grades[:, None] + samples.spacing)
         for values, grades in zip(X.T, samples.grades.T.astype(int), strict=True)
@@ -73,7 +73,7 @@ def test_grades_tell_which_values_are_apart_unless_the_gene_is_chained(n_rows):
 @pytest.mark.parametrize("error", [0.0, 0.004])
 def test_a_digest_is_right_or_unsure_where_ratios_and_gains_lie_close(error):
     rng = np.random.default_rng(0)
-    store, table, sure = digests.new_digests(1, N_GENES), new_table(N_GENES), 0
+    store, table, sure = digests.new_digests(1, N_GENES), new_best_cuts(N_GENES), 0
     for _ in range(3000):
         kept = rng.random(N_GENES) < rng.random()
         table.gain[:] = kept * rng.uniform(1e-6, 0.03, N_GENES)

@@ -45,15 +45,15 @@ def check_file(path, values_of):
     return len(content["cases"])
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.npz")))
+BUNDLED = json.loads((HERE / "j48_bundled.json").read_text())["cases"]
+
+
+@pytest.mark.parametrize("name", sorted({case["dataset"] for case in BUNDLED}))
 def test_bundled_sets(name):
     with np.load(DATA / f"{name}.npz") as arrays:
         X = arrays["values"].astype(np.float64)
         classes, y = np.unique(arrays["classes"], return_inverse=True)
-    cases = json.loads((HERE / "j48_bundled.json").read_text())["cases"]
-    cases = [case for case in cases if case["dataset"] == name]
-    assert cases
-    for case in cases:
+    for case in (case for case in BUNDLED if case["dataset"] == name):
         check(case, X, y, len(classes))
 
 

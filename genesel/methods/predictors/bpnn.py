@@ -20,7 +20,7 @@ JITTER = 1e-8  # lets a singular Gram matrix be factored
 
 
 @dataclass(frozen=True)
-class Network:
+class Perceptron:
     hidden: Linear
     weights: Floats  # hidden units by outputs
     offsets: Floats
@@ -55,7 +55,7 @@ def fit(data: Training, settings: Bpnn, seed: int) -> Fitted:
     if in_span:
         weights = scaling.combine(np.linalg.solve(inputs.T, weights.T).T, data.X)
     hidden = Linear(scaling, weights, model.intercepts_[0])
-    return Network(hidden, model.coefs_[1], model.intercepts_[1], present, data.n_classes)
+    return Perceptron(hidden, model.coefs_[1], model.intercepts_[1], present, data.n_classes)
 
 
 def _train(inputs: Floats, y: Ints, units: int, epochs: int, seed: int) -> MLPClassifier:

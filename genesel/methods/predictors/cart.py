@@ -29,7 +29,7 @@ Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Tree:
+class FullTree:
     model: DecisionTreeClassifier
     strengths: Floats  # the least penalty at which each node is a leaf
     steps: Floats  # the penalties at which the pruned tree changes, from 0
@@ -46,7 +46,7 @@ class Tree:
 @dataclass(frozen=True)
 class PrunedTree:
     scaling: Scaling
-    tree: Tree
+    tree: FullTree
     penalty: float
     n_classes: int
 
@@ -79,7 +79,7 @@ def _singles(scaling: Scaling, X: Floats) -> Singles:
     return np.hstack([block.clip(-1, 2).astype(np.float32) for block in scaling.blocks(X)])
 
 
-def _grow(X: Singles, y: Ints, seed: int) -> Tree:
+def _grow(X: Singles, y: Ints, seed: int) -> FullTree:
     copies = copies_needed(y)
     if copies > 1:
         X, y = X.repeat(copies, axis=0), y.repeat(copies)
@@ -90,11 +90,11 @@ def _grow(X: Singles, y: Ints, seed: int) -> Tree:
         nodes = model.fit(X, y, check_input=False).tree_
     errors = np.rint(nodes.n_node_samples * (1 - nodes.value[:, 0].max(axis=1)))
     strengths, steps = _weakest_links(nodes.children_left, nodes.children_right, errors)
-    return Tree(model, strengths / len(y), steps / len(y))
+    return FullTree(model, strengths / len(y), steps / len(y))
 
 
 def _weakest_links(left: Ints, right: Ints, errors: Floats) -> tuple[Floats, Floats]:
-    """A Tree's strengths and steps, in errors saved per split."""
+    """A FullTree's strengths and steps, in errors saved per split."""
     strengths = np.zeros(len(errors))
     # Under each node, the sets of splits that are pruned together: (strength, saved, splits).
     branches: list[list[tuple[float, float, int]]] = [[] for _ in errors]

@@ -42,10 +42,12 @@ def fit(data: Training, settings: Som, seed: int) -> Fitted:
     to_units = between_rows.take(starts, axis=1)
     shares = np.zeros((n_rows, n_units))
     shares[starts, np.arange(n_units)] = 1
-    grid = _squared_grid_distances(settings.width, settings.height)
+    on_map = _squared_map_distances(settings.width, settings.height)
     for start in range(0, len(draws), STEPS_PER_CALL):
         now = slice(start, start + STEPS_PER_CALL)
-        _train(shares, to_units, between_rows, grid, draws[now], RATE * remaining[now], radii[now])
+        _train(
+            shares, to_units, between_rows, on_map, draws[now], RATE * remaining[now], radii[now]
+        )
 
     won = np.zeros((n_units, data.n_classes))
     np.add.at(won, (to_units.argmin(axis=1), data.y), 1)
@@ -55,7 +57,7 @@ def fit(data: Training, settings: Som, seed: int) -> Fitted:
     return Map(nearness, won[labelled] / won[labelled].sum(axis=1, keepdims=True))
 
 
-def _squared_grid_distances(width: int, height: int) -> Floats:
+def _squared_map_distances(width: int, height: int) -> Floats:
     row, column = np.divmod(np.arange(width * height), width)
     across = column + 0.5 * (row % 2)
     return (across - across[:, None]) ** 2 + 0.75 * (row - row[:, None]) ** 2
@@ -66,7 +68,7 @@ def _train(
     shares: Floats,
     to_units: Floats,
     between_rows: Floats,
-    grid: Floats,
+    on_map: Floats,
     draws: Ints,
     rates: Floats,
     radii: Floats,
@@ -82,7 +84,7 @@ def _train(
                 winner = unit
         falloff = -0.5 / (radii[step] * radii[step])
         for unit in range(n_units):
-            pull[unit] = rates[step] * np.exp(falloff * grid[winner, unit])
+            pull[unit] = rates[step] * np.exp(falloff * on_map[winner, unit])
             shortcut[unit] = pull[unit] * (1 - pull[unit]) * to_units[drawn, unit]
         for row in range(n_rows):
             to_drawn = between_rows[drawn, row]

@@ -10,7 +10,7 @@ from genesel.kernels.jit import kernel
 from genesel.kernels.rng import State, uniform
 from genesel.kernels.subsets import Bits, add_random, copy, remove_random, size
 from genesel.methods.searches.population import (
-    Outcome,
+    LoopResult,
     Space,
     draw,
     keep_best,
@@ -43,7 +43,7 @@ def _evolve(
     beta: float,
     tolerance: float,
     patience: int,
-) -> Outcome:
+) -> LoopResult:
     subsets = draw(population, space, rng)
     scores = fitness.score(subsets)
     best = np.empty(subsets.shape[1], np.uint64)

@@ -10,7 +10,7 @@ from genesel.kernels.jit import inline, kernel
 from genesel.kernels.rng import State, below, uniform
 from genesel.kernels.subsets import Bits, constrain, copy, flip
 from genesel.methods.searches.population import (
-    Outcome,
+    LoopResult,
     Space,
     draw,
     first_bits,
@@ -38,7 +38,7 @@ def _evolve(
     generations: int,
     crossover: float,
     mutation: float,
-) -> Outcome:
+) -> LoopResult:
     subsets = draw(population, space, rng)
     scores = fitness.score(subsets)
     best = np.empty(subsets.shape[1], np.uint64)

@@ -10,9 +10,10 @@ from genesel.kernels.arrays import Floats
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.rng import State, generator, word
 from genesel.kernels.subsets import ONE, Bits, constrain, members, pack
+from genesel.methods.predictors.knn.leave_one_out import LeaveOneOut
 from genesel.methods.searches.problem import Found, Problem
 
-Outcome = tuple[Bits, float, int, Floats]  # best subset, its score, evaluations, history
+LoopResult = tuple[Bits, float, int, Floats]  # best subset, its score, evaluations, history
 
 
 class Space(NamedTuple):
@@ -36,14 +37,13 @@ def space_of(
     return Space(n_genes, pack(problem.ranked[: problem.n_forced], n_genes), fewest, most, start)
 
 
-def run_loop(loop: Callable[..., Outcome], problem: Problem, space: Space, *rules: Any) -> Found:
+def run_loop(loop: Callable[..., LoopResult], problem: Problem, space: Space, *rules: Any) -> Found:
     """Run a search's loop: compiled whole if the fitness allows it, and otherwise as Python.
 
-    A fitness that kernels can call is a named tuple. For the loop to work both ways, it may call
-    only the fitness and other kernels.
+    For the loop to work both ways, it may call only the fitness and other kernels.
     """
     fitness = problem.make_fitness(seed_for(problem.seed, "fitness"))
-    if not isinstance(fitness, tuple):
+    if not isinstance(fitness, LeaveOneOut):  # the one that kernels can call
         loop = loop.py_func  # type: ignore[attr-defined]
     best, score, evaluations, history = loop(fitness, space, generator(problem.seed), *rules)
     return Found(members(best), evaluations, int(score), history)

@@ -7,7 +7,7 @@ from genesel.kernels.jit import kernel
 from genesel.kernels.rng import State
 from genesel.methods import registry
 from genesel.methods.searches.population import (
-    Outcome,
+    LoopResult,
     Space,
     draw,
     keep_best,
@@ -31,7 +31,7 @@ def search(problem: Problem, settings: Random) -> Found:
 
 
 @kernel
-def _sample(fitness: Fitness, space: Space, rng: State, per_round: int, budget: int) -> Outcome:
+def _sample(fitness: Fitness, space: Space, rng: State, per_round: int, budget: int) -> LoopResult:
     best, best_score = np.empty(len(space.forced), np.uint64), -np.inf
     history = np.empty(-(-budget // per_round))
     for i in range(len(history)):

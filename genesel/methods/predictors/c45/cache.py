@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.rng import mix
 from genesel.kernels.subsets import Bits, copy
 
@@ -39,7 +39,7 @@ def new_cache(n_slots: int, n_words: int) -> Cache:
     return Cache(heads, links, rows, credit, np.zeros(1, np.int64), sighted)
 
 
-@inline
+@compact_inline
 def find(cache: Cache, rows: Bits, wary: bool) -> tuple[int, bool]:
     """The rows' slot, and whether they had it before. If wary, it is SCRATCH the first time."""
     code = _hash(rows)
@@ -59,7 +59,7 @@ def find(cache: Cache, rows: Bits, wary: bool) -> tuple[int, bool]:
     return slot, False
 
 
-@inline
+@compact_inline
 def _vacate(cache: Cache) -> int:
     slot = cache.hand[0] % (len(cache.links) - 1) + 1
     while cache.credit[slot]:
@@ -78,12 +78,12 @@ def _vacate(cache: Cache) -> int:
     return slot
 
 
-@inline
+@compact_inline
 def _chain(cache: Cache, code: int) -> int:
     return code * len(cache.heads) >> 32
 
 
-@inline
+@compact_inline
 def _hash(rows: Bits) -> int:
     state = np.uint64(0)
     for word in rows:
@@ -91,7 +91,7 @@ def _hash(rows: Bits) -> int:
     return np.int64(state >> np.uint64(32))  # type: ignore[return-value]
 
 
-@inline
+@compact_inline
 def _same(rows: Bits, others: Bits) -> bool:
     differences = np.uint64(0)
     for i in range(len(rows)):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, members, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
 from genesel.methods.predictors.c45.cache import SCRATCH, Cache, cache_bytes, find, new_cache
@@ -20,8 +20,20 @@ from genesel.methods.predictors.c45.digests import (
     set_levels,
     set_shortlist,
 )
-from genesel.methods.predictors.c45.network import Network, Plan, make_plan, new_network
-from genesel.methods.predictors.c45.samples import EPSILON, Classes, Keys, Samples, aligned, padded
+from genesel.methods.predictors.c45.network import (
+    Schedule,
+    SortingNetwork,
+    make_schedule,
+    new_network,
+)
+from genesel.methods.predictors.c45.presorted import (
+    EPSILON,
+    ClassRows,
+    Keys,
+    Presorted,
+    aligned,
+    padded,
+)
 from genesel.methods.predictors.c45.sketches import (
     Columns,
     Sketcher,
@@ -32,23 +44,33 @@ from genesel.methods.predictors.c45.sketches import (
 )
 from genesel.methods.predictors.c45.splits import (
     NO_GENE,
+    BestCuts,
     FixedPoint,
-    Table,
     choose,
     fill,
+    new_best_cuts,
     new_fixed_point,
-    new_table,
 )
 
 SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
 
 _FEWEST_TO_SKETCH = 10  # with fewer rows many genes tie, and bounds cannot tell which is first
 _MOST_PROMISING = 64
-_OWN_SHARE = 5 / 8  # a subset with more of the genes would save little by columns of its own
-_OWN_MISSES = 3  # copying them pays once a subset's new nodes hold so many times the table's rows
 
-# `count` is the subset's number of genes, and `missed` the rows of its new nodes so far.
-_STATE = np.dtype([("count", "i8"), ("missed", "i8"), ("sparse", "?"), ("own", "?")], align=True)
+# A subset's *own columns* are its genes' grades, copied side by side so that a sketch skips the
+# other genes. The copy is made only where it saves more than it costs:
+_MOST_GENES_TO_COPY = 5 / 8  # of all genes
+_NEW_ROWS_TO_COPY = 3  # times the table's rows, in the previous subset's new nodes
+
+_ABOUT_A_SUBSET = np.dtype(
+    [
+        ("n_genes", "i8"),
+        ("new_rows", "i8"),  # in the nodes that had no digest, so far
+        ("sparse", "?"),
+        ("copied", "?"),  # it has its own columns
+    ],
+    align=True,
+)
 
 
 class Selection(NamedTuple):
@@ -56,11 +78,11 @@ class Selection(NamedTuple):
 
     genes: Ints
     keys: Keys
-    table: Table
+    table: BestCuts
 
 
 class Chooser(NamedTuple):
-    network: Network
+    network: SortingNetwork
     fixed: FixedPoint
     sketcher: Sketcher
     cache: Cache
@@ -74,36 +96,39 @@ class Chooser(NamedTuple):
     state: NDArray[np.void]  # one record about the subset
 
 
-def new_chooser(samples: Samples, memory: int) -> Chooser:
+def new_chooser(samples: Presorted, memory: int) -> Chooser:
     (n_rows, width), n_words = samples.keys.shape, samples.classes.rows.shape[1]
     n_slots = max(2, memory // (digest_bytes(width) + cache_bytes(n_words)))
     room = padded(max(width // SPARSE, _MOST_PROMISING + len(members(samples.chained))))
-    own = aligned((n_rows, padded(int(width * _OWN_SHARE))), samples.grades.dtype.type)
+    own = aligned((n_rows, padded(int(width * _MOST_GENES_TO_COPY))), samples.grades.dtype.type)
     return Chooser(
         new_network(n_rows),
         new_fixed_point(samples),
         new_sketcher(samples),
         new_cache(n_slots, n_words),
         new_digests(n_slots, width),
-        Selection(np.arange(len(samples.order)), samples.keys, new_table(width)),
-        Selection(np.empty(room, np.int64), aligned((n_rows, room), np.uint32), new_table(room)),
+        Selection(np.arange(len(samples.order)), samples.keys, new_best_cuts(width)),
+        Selection(
+            np.empty(room, np.int64), aligned((n_rows, room), np.uint32), new_best_cuts(room)
+        ),
         new_columns(samples.grades, samples.chained),
         new_columns(own, np.zeros_like(samples.chained)),
         np.empty(room, np.int64),
         np.zeros_like(samples.chained),
-        np.zeros(1, _STATE),
+        np.zeros(1, _ABOUT_A_SUBSET),
     )
 
 
-@inline
+@compact_inline
 def select(chooser: Chooser, subset: Bits) -> None:
-    """Get ready for a subset. The last one's misses tell whether own columns will pay."""
+    """Get ready for a subset. The last one's new nodes tell whether own columns will pay."""
     state, every, few, own = chooser.state[0], chooser.every, chooser.few, chooser.own
     n_rows, count = len(every.keys), size(subset)
     state.sparse = count < len(every.genes) // SPARSE
-    state.own = state.missed > _OWN_MISSES * n_rows and count <= len(own.genes) and not state.sparse
-    state.count, state.missed = count, 0
-    if not (state.sparse or state.own):
+    copying_pays = state.new_rows > _NEW_ROWS_TO_COPY * n_rows and count <= len(own.genes)
+    state.copied = copying_pays and not state.sparse
+    state.n_genes, state.new_rows = count, 0
+    if not (state.sparse or state.copied):
         return
     genes, column = few.genes if state.sparse else own.genes, 0
     for i in range(len(subset)):
@@ -123,14 +148,14 @@ def select(chooser: Chooser, subset: Bits) -> None:
         take_grades(chooser.common, own, count)
 
 
-@inline
+@compact_inline
 def _take(source: NDArray, genes: Ints, count: int, target: NDArray) -> None:
     for i in range(count):
         target[i] = source[np.uint64(genes[i])]
 
 
-@inline
-def decide(chooser: Chooser, classes: Classes, rows: Bits, subset: Bits) -> tuple[int, int, int]:
+@compact_inline
+def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tuple[int, int, int]:
     """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
 
     A sparse subset gets a table of its own. Others share the node's digest, which is made from a
@@ -142,20 +167,20 @@ def decide(chooser: Chooser, classes: Classes, rows: Bits, subset: Bits) -> tupl
     sparse = state.sparse
     sketchable = chooser.sketcher.pays and size(rows) >= _FEWEST_TO_SKETCH
     slot, known = (
-        (SCRATCH, False) if sparse else find(chooser.cache, rows, state.own and sketchable)
+        (SCRATCH, False) if sparse else find(chooser.cache, rows, state.copied and sketchable)
     )
     gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
     if gene != UNSURE:
         return gene, cut, 0
 
-    plan = make_plan(network, classes, rows)
-    width = state.count if sparse else len(every.genes)
+    schedule = make_schedule(network, classes, rows)
+    width = state.n_genes if sparse else len(every.genes)
     if sketchable and not (sparse or known):
-        state.missed += plan.n
-        gene, cut = _decide_by_sketch(chooser, slot, plan, subset)
+        state.new_rows += schedule.n
+        gene, cut = _decide_by_sketch(chooser, slot, schedule, subset)
     if gene == UNSURE:
         genes, keys, table = few if sparse else every
-        fill(table, keys, width, network, plan, chooser.fixed)
+        fill(table, keys, width, network, schedule, chooser.fixed)
         if slot != SCRATCH:
             set_levels(digests, slot, table.gain, 0.0)
             unlisted = max(_high_ratio(table.ratio, LISTED) - 3 * EPSILON, 0.0)
@@ -164,23 +189,25 @@ def decide(chooser: Chooser, classes: Classes, rows: Bits, subset: Bits) -> tupl
         if gene == UNSURE:
             i = choose(table, chooser.whole if sparse else subset)
             gene, cut = (NO_GENE, 0) if i == NO_GENE else (genes[i], table.cut[i])
-    return gene, cut, plan.n * width
+    return gene, cut, schedule.n * width
 
 
-@inline
-def _decide_by_sketch(chooser: Chooser, slot: int, plan: Plan, subset: Bits) -> tuple[int, int]:
+@compact_inline
+def _decide_by_sketch(
+    chooser: Chooser, slot: int, schedule: Schedule, subset: Bits
+) -> tuple[int, int]:
     """The digest that this leaves in the slot lists columns; the common ones are the genes."""
     network, bounds, few = chooser.network, chooser.every.table, chooser.few
     columns, picked = chooser.common, chooser.picked
     if slot == SCRATCH:
-        columns, subset = chooser.own, chooser.whole[: (chooser.state[0].count + 63) // 64]
+        columns, subset = chooser.own, chooser.whole[: (chooser.state[0].n_genes + 63) // 64]
     width = 64 * len(subset)
-    error = sketch(bounds, columns, width, chooser.sketcher, network, plan, chooser.fixed)
+    error = sketch(bounds, columns, width, chooser.sketcher, network, schedule, chooser.fixed)
     count, unlisted = _promising(bounds.ratio[:width], columns.chained, picked)
     _take(columns.genes, picked, count, few.genes)
-    for row in network.rows[: plan.n]:
+    for row in network.rows[: schedule.n]:
         _take(chooser.every.keys[row], few.genes, count, few.keys[row])
-    fill(few.table, few.keys, count, network, plan, chooser.fixed)
+    fill(few.table, few.keys, count, network, schedule, chooser.fixed)
     for i in range(count):
         bounds.gain[picked[i]] = few.table.gain[i]
     set_levels(chooser.digests, slot, bounds.gain[:width], error)
@@ -189,7 +216,7 @@ def _decide_by_sketch(chooser: Chooser, slot: int, plan: Plan, subset: Bits) -> 
     return column if column < 0 else columns.genes[column], cut
 
 
-@inline
+@compact_inline
 def _promising(ratios: Floats, chained: Bits, picked: Ints) -> tuple[int, float]:
     """List the columns worth working out. Give their number, and a bound on the others' ratios.
 
@@ -209,7 +236,7 @@ def _promising(ratios: Floats, chained: Bits, picked: Ints) -> tuple[int, float]
     return count, floor
 
 
-@inline
+@compact_inline
 def _high_ratio(ratios: Floats, count: int) -> float:
     """A ratio that somewhat more than `count` genes reach, or 0. `count` is below 64."""
     highest = filled(0.0, 64)

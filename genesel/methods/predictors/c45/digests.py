@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import ONE, Bits, holds, lowest
 from genesel.kernels.vectors import (
     convert,
@@ -26,8 +26,8 @@ from genesel.kernels.vectors import (
     where,
 )
 from genesel.methods.predictors.c45.network import LANES
-from genesel.methods.predictors.c45.samples import EPSILON, aligned
-from genesel.methods.predictors.c45.splits import MEAN_SLACK, NO_GENE, Table
+from genesel.methods.predictors.c45.presorted import EPSILON, aligned
+from genesel.methods.predictors.c45.splits import MEAN_SLACK, NO_GENE, BestCuts
 
 UNSURE = -2
 LISTED = 48
@@ -59,7 +59,7 @@ def new_digests(count: int, width: int) -> Digests:
     )
 
 
-@inline
+@compact_inline
 def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None:
     """From gains that may be too high by `error`."""
     highest = filled(EPSILON, 64)
@@ -73,8 +73,10 @@ def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None
         store(digests.levels[slot], first, convert(convert(level, np.int32), np.uint8))
 
 
-@inline
-def set_shortlist(digests: Digests, slot: int, table: Table, genes: Ints, unlisted: float) -> None:
+@compact_inline
+def set_shortlist(
+    digests: Digests, slot: int, table: BestCuts, genes: Ints, unlisted: float
+) -> None:
     """From a table of these genes, where the others have no ratio above `unlisted`."""
     shortlist, last = digests.shortlist[slot], 0
     shortlist[0].gene, shortlist[0].ratio = UNSURE if unlisted else NO_GENE, unlisted
@@ -88,8 +90,8 @@ def set_shortlist(digests: Digests, slot: int, table: Table, genes: Ints, unlist
             word &= word - ONE
 
 
-@inline
-def _enlist(shortlist: NDArray[np.void], place: int, table: Table, i: int, gene: int) -> None:
+@compact_inline
+def _enlist(shortlist: NDArray[np.void], place: int, table: BestCuts, i: int, gene: int) -> None:
     """Genes come in order, so the entry that this one displaces is the best earlier one below."""
     ratio = table.ratio[i]
     while place and ratio > shortlist[place - 1].ratio + _NOISE:
@@ -100,7 +102,7 @@ def _enlist(shortlist: NDArray[np.void], place: int, table: Table, i: int, gene:
     entry.gene, entry.cut, entry.gain, entry.ratio = gene, table.cut[i], table.gain[i], ratio
 
 
-@inline
+@compact_inline
 def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
     """The subset's gene and its cut. The gene may be NO_GENE or UNSURE."""
     step = digests.step[slot]
@@ -120,7 +122,7 @@ def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
     return UNSURE, 0
 
 
-@inline
+@compact_inline
 def _mean_level(levels: NDArray[np.uint8], error: int, subset: Bits) -> tuple[float, float]:
     """Bounds on the mean over the subset's genes that J48 keeps, of which there must be one.
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from genesel.core import cores
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import kernel
+from genesel.kernels.jit import compact_kernel
 from genesel.kernels.subsets import Bits, copy, pack
 from genesel.methods.predictors.c45.chooser import Chooser, decide, new_chooser, select
 from genesel.methods.predictors.c45.nodes import (
@@ -17,12 +18,13 @@ from genesel.methods.predictors.c45.nodes import (
     new_nodes,
     split,
 )
+from genesel.methods.predictors.c45.presorted import Presorted, presort
 from genesel.methods.predictors.c45.pruning import prune, tally
-from genesel.methods.predictors.c45.samples import Samples, prepare
 from genesel.methods.predictors.c45.splits import NO_GENE
 from genesel.methods.predictors.c45.tree import Tree, from_nodes
 
 _FEWEST_TO_SPLIT = 4
+_WORTH_SHARING = 10**7  # subsets times values, from which idle cores are asked to help
 _WORK = 10**8  # rows times genes, after which the kernel returns so that Ctrl-C is heard
 
 
@@ -31,16 +33,35 @@ class Grower:
         """Each tree leaves out the rows of one of `tests`. Digests take at most `memory` bytes."""
         self._data = data
         n_rows = len(data.y)
-        self._samples = prepare(data)
+        self._samples = presort(data)
         places = self._samples.origin.argsort()
         self._tests = np.array([pack(places[rows], n_rows) for rows in tests])
         self._trains = self._tests ^ pack(np.arange(n_rows), n_rows)
-        self._nodes = new_nodes(n_rows, self._tests.shape[1])
-        self._chooser = new_chooser(self._samples, memory)
+        self._memory = memory
+        self._workspaces: dict[int, tuple[Nodes, Chooser]] = {}  # one for each thread
 
     def score(self, subsets: Bits) -> Floats:
         subsets = np.require(subsets, requirements=["C", "W"])
         correct = np.zeros(len(subsets))
+
+        def score_part(part: slice, thread: int) -> None:
+            self._score_into(correct[part], subsets[part], *self._workspace(thread))
+
+        if len(subsets) * self._data.X.size < _WORTH_SHARING:
+            score_part(slice(None), 0)
+        else:
+            cores.share(score_part, len(subsets))
+        return correct
+
+    def _workspace(self, thread: int) -> tuple[Nodes, Chooser]:
+        if thread not in self._workspaces:
+            nodes = new_nodes(len(self._data.y), self._tests.shape[1])
+            # Each further thread gets less, so that many cores need little more than a few.
+            memory = self._memory // (1 + thread)
+            self._workspaces[thread] = nodes, new_chooser(self._samples, memory)
+        return self._workspaces[thread]
+
+    def _score_into(self, correct: Floats, subsets: Bits, nodes: Nodes, chooser: Chooser) -> None:
         progress = np.zeros(3, np.int64)
         while progress[0] < len(subsets) * len(self._tests):
             _advance(
@@ -49,20 +70,19 @@ class Grower:
                 self._tests,
                 correct,
                 progress,
-                self._nodes,
+                nodes,
                 self._samples,
-                self._chooser,
+                chooser,
             )
-        return correct
 
     def tree(self) -> Tree:
         """The tree on all genes, where the only test is empty."""
         n_genes = self._data.X.shape[1]
         self.score(pack(np.arange(n_genes), n_genes)[None])
-        return from_nodes(self._nodes, self._data)
+        return from_nodes(self._workspace(0)[0], self._data)
 
 
-@kernel
+@compact_kernel
 def _advance(
     subsets: Bits,
     trains: Bits,
@@ -70,7 +90,7 @@ def _advance(
     correct: Floats,
     progress: Ints,
     nodes: Nodes,
-    samples: Samples,
+    samples: Presorted,
     chooser: Chooser,
 ) -> None:
     """Work for a while. `progress` is the tree, its next node to grow, and its number of nodes."""

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import load, store, view
-from genesel.methods.predictors.c45.samples import EPSILON, Classes, aligned
+from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, aligned
 
 LANES = 16  # words in a slot
 
@@ -21,7 +21,7 @@ _SPARES = 32  # slots that fill up short steps; with only one, each step would w
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
 
 
-class Network(NamedTuple):
+class SortingNetwork(NamedTuple):
     """The arrays from `rows` on have an entry for each row of the node, class by class."""
 
     slots: Ints  # the spare slots, full of the highest key, and then a slot for each row
@@ -34,7 +34,7 @@ class Network(NamedTuple):
     line: Ints  # and once all are
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     n: int  # rows
     least: int  # rows on each side of a cut
     class_steps: int  # steps that sort the classes
@@ -47,19 +47,19 @@ def new_slots(n_rows: int, word: type) -> NDArray:
     return slots
 
 
-def new_network(n_rows: int) -> Network:
+def new_network(n_rows: int) -> SortingNetwork:
     steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
-    return Network(new_slots(n_rows, np.int64), steps, *np.empty((6, n_rows + 1), np.int64))
+    return SortingNetwork(new_slots(n_rows, np.int64), steps, *np.empty((6, n_rows + 1), np.int64))
 
 
-@inline
+@compact_inline
 def home(i: int) -> int:
     """The place in `slots` for the keys of the node's row number i."""
     return (_SPARES + i) * LANES
 
 
-@inline
-def make_plan(network: Network, classes: Classes, rows: Bits) -> Plan:
+@compact_inline
+def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Schedule:
     n = n_steps = n_present = 0
     for k in range(len(classes.rows)):
         start = n
@@ -82,12 +82,12 @@ def make_plan(network: Network, classes: Classes, rows: Bits) -> Plan:
             network.by_class[i] = network.line[i]
     # J48 wants a tenth of the mean class on each side of a cut, but from 2 to 25 rows.
     least = int(min(max(0.1 * n / len(classes.rows), 2.0), 25.0) - EPSILON) + 1
-    return Plan(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
+    return Schedule(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
 
 
-@inline
-def _merge_runs(network: Network, n_steps: int, first: int, stop: int) -> int:
-    """Plan to merge these runs, the shortest pair of neighbours first. Give the steps so far."""
+@compact_inline
+def _merge_runs(network: SortingNetwork, n_steps: int, first: int, stop: int) -> int:
+    """Add steps to merge these runs, the shortest pair of neighbours first. Give their count."""
     runs = network.runs
     for end in range(stop, first + 1, -1):
         pair = first
@@ -100,8 +100,8 @@ def _merge_runs(network: Network, n_steps: int, first: int, stop: int) -> int:
     return n_steps
 
 
-@inline
-def _plan_merge(network: Network, n_steps: int, start: int, middle: int, stop: int) -> int:
+@compact_inline
+def _plan_merge(network: SortingNetwork, n_steps: int, start: int, middle: int, stop: int) -> int:
     """Batcher's bitonic merge, three of its stages at a time."""
     line = network.line
     for i in range((middle - start) // 2):
@@ -118,9 +118,9 @@ def _plan_merge(network: Network, n_steps: int, start: int, middle: int, stop: i
     return n_steps
 
 
-@inline
+@compact_inline
 def _add_step(
-    network: Network, n_steps: int, first: int, stride: int, count: int, kind_if_long: int
+    network: SortingNetwork, n_steps: int, first: int, stride: int, count: int, kind_if_long: int
 ) -> int:
     if count < 2:
         return n_steps
@@ -131,23 +131,23 @@ def _add_step(
     return n_steps + 1
 
 
-@inline
+@compact_inline
 def read(slots: Ints, place: int, key: type) -> Any:
     return view(load(slots, place, LANES), key)
 
 
-@inline
+@compact_inline
 def write(slots: Ints, place: int, keys: Any) -> None:
     store(slots, place, view(keys, slots.dtype.type))
 
 
-@inline
+@compact_inline
 def _ordered(a: Any, b: Any) -> tuple[Any, Any]:
     low = min(a, b)
     return low, a ^ b ^ low  # processors have more units for this than for a 64-bit max
 
 
-@inline
+@compact_inline
 def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
     (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
     (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
@@ -155,7 +155,7 @@ def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
     return a, b, c, d
 
 
-@inline
+@compact_inline
 def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int, key: type) -> None:
     """Take the steps, on keys of an unsigned type."""
     for step in range(start, stop):

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import Bits, copy, holds
 from genesel.kernels.vectors import load, to_bits
-from genesel.methods.predictors.c45.samples import Classes, Samples, of_class
+from genesel.methods.predictors.c45.presorted import ClassRows, Presorted, of_class
 
 LEAF = 0  # in place of a child, which the root never is
 
@@ -40,8 +40,8 @@ def new_nodes(n_rows: int, n_words: int) -> Nodes:
     )
 
 
-@inline
-def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> None:
+@compact_inline
+def split(nodes: Nodes, node: int, samples: Presorted, gene: int, cut: int) -> None:
     """Set the threshold: the highest training value up to midway between the cut's two sides."""
     values, origin, order = samples.X[:, gene], samples.origin, samples.order[gene]
     above = cut + 1
@@ -62,7 +62,7 @@ def split(nodes: Nodes, node: int, samples: Samples, gene: int, cut: int) -> Non
         nodes.goes_left[node, i] = to_bits(last >= load(samples.ranks[gene], 64 * i, 64))
 
 
-@inline
+@compact_inline
 def _last_up_to(
     limit: float, values: Floats, origin: Ints, order: NDArray[np.uint16], low: int, high: int
 ) -> int:
@@ -73,7 +73,7 @@ def _last_up_to(
     return low
 
 
-@inline
+@compact_inline
 def hand_down(rows: Bits, node: int, left: int, goes_left: Bits) -> None:
     """Share the node's `rows` between its children."""
     for i in range(rows.shape[1]):
@@ -81,7 +81,7 @@ def hand_down(rows: Bits, node: int, left: int, goes_left: Bits) -> None:
         rows[left + 1, i] = rows[node, i] & ~goes_left[node, i]
 
 
-@inline
+@compact_inline
 def send(nodes: Nodes, node: int, rows: Bits, leaves: Ints) -> int:
     """Send rows down as visitors. List the leaves that they reach, and give their number."""
     copy(rows, nodes.visitors[node])
@@ -101,7 +101,7 @@ def send(nodes: Nodes, node: int, rows: Bits, leaves: Ints) -> int:
     return n_leaves
 
 
-@inline
+@compact_inline
 def _any(rows: Bits) -> bool:
     union = np.uint64(0)
     for word in rows:
@@ -109,8 +109,8 @@ def _any(rows: Bits) -> bool:
     return union != 0
 
 
-@inline
-def count_correct(nodes: Nodes, classes: Classes, rows: Bits) -> int:
+@compact_inline
+def count_correct(nodes: Nodes, classes: ClassRows, rows: Bits) -> int:
     correct = 0
     for leaf in nodes.stack[: send(nodes, 0, rows, nodes.stack)]:
         correct += of_class(classes, nodes.label[leaf], nodes.visitors[leaf])

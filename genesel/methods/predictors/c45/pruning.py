@@ -2,18 +2,18 @@
 
 import math
 
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import copy
 from genesel.methods.predictors.c45.nodes import LEAF, Nodes, hand_down, send
-from genesel.methods.predictors.c45.samples import EPSILON, Classes, majority
+from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, majority
 
 _CONFIDENCE = 0.25
 _Z = 0.6744897501960817  # the normal quantile of 1 - _CONFIDENCE
 _SLACK = 0.1  # a smaller tree may have this many more estimated errors
 
 
-@inline
-def prune(nodes: Nodes, n_nodes: int, classes: Classes) -> None:
+@compact_inline
+def prune(nodes: Nodes, n_nodes: int, classes: ClassRows) -> None:
     _collapse(nodes, n_nodes)
     # Children come first: a node waits on the stack as ~node until they are done.
     stack = nodes.stack
@@ -36,12 +36,12 @@ def prune(nodes: Nodes, n_nodes: int, classes: Classes) -> None:
             height += 3
 
 
-@inline
-def tally(nodes: Nodes, node: int, classes: Classes) -> None:
+@compact_inline
+def tally(nodes: Nodes, node: int, classes: ClassRows) -> None:
     nodes.label[node], nodes.size[node], nodes.errors[node] = majority(classes, nodes.rows[node])
 
 
-@inline
+@compact_inline
 def _collapse(nodes: Nodes, n_nodes: int) -> None:
     """Undo the splits that save no training error. Children stand after their parents."""
     for node in range(n_nodes - 1, -1, -1):
@@ -52,8 +52,8 @@ def _collapse(nodes: Nodes, n_nodes: int) -> None:
             nodes.left[node] = LEAF
 
 
-@inline
-def _simplify(nodes: Nodes, node: int, classes: Classes, height: int) -> bool:
+@compact_inline
+def _simplify(nodes: Nodes, node: int, classes: ClassRows, height: int) -> bool:
     """Keep the node, make it a leaf, or raise its larger child. Say whether it was raised."""
     left = nodes.left[node]
     large, small = (left, left + 1) if nodes.size[left] > nodes.size[left + 1] else (left + 1, left)
@@ -80,7 +80,7 @@ def _simplify(nodes: Nodes, node: int, classes: Classes, height: int) -> bool:
     return False
 
 
-@inline
+@compact_inline
 def _estimate(n: int, errors: int) -> float:
     """The upper confidence limit of a leaf's errors. A leaf has fewer errors than rows."""
     if errors == 0:

@@ -11,21 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import Bits, members
 from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
 from genesel.methods.predictors.c45.network import (
     LANES,
-    Network,
-    Plan,
+    Schedule,
+    SortingNetwork,
     home,
     new_slots,
     read,
     run,
     write,
 )
-from genesel.methods.predictors.c45.samples import EPSILON, Grades, Samples
-from genesel.methods.predictors.c45.splits import FixedPoint, Table
+from genesel.methods.predictors.c45.presorted import EPSILON, Grades, Presorted
+from genesel.methods.predictors.c45.splits import BestCuts, FixedPoint
 
 _BLOCK = 64  # genes whose classes are sorted at once
 _PER_WORD = _BLOCK // LANES
@@ -62,7 +62,7 @@ def new_columns(grades: Grades, chained: Bits) -> Columns:
     return Columns(np.arange(grades.shape[1]), grades, grades.view(_word(grades)), chained)
 
 
-def new_sketcher(samples: Samples) -> Sketcher:
+def new_sketcher(samples: Presorted) -> Sketcher:
     n_rows, width = samples.keys.shape
     n_chained = len(members(samples.chained))
     pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
@@ -73,7 +73,7 @@ def new_sketcher(samples: Samples) -> Sketcher:
     )
 
 
-@inline
+@compact_inline
 def take_grades(common: Columns, own: Columns, count: int) -> None:
     """Copy the grades of the first own genes, for four rows at a time."""
     source, target, last = common.grades, own.grades, len(own.grades) - 1
@@ -85,14 +85,14 @@ def take_grades(common: Columns, own: Columns, count: int) -> None:
             target[a, i], target[b, i], target[c, i], target[d, i] = four
 
 
-@inline
+@compact_inline
 def sketch(
-    table: Table,
+    table: BestCuts,
     columns: Columns,
     width: int,
     sketcher: Sketcher,
-    network: Network,
-    plan: Plan,
+    network: SortingNetwork,
+    schedule: Schedule,
     fixed: FixedPoint,
 ) -> float:
     """Put the first columns' bounds in the table. Give the most by which a gain may be too high."""
@@ -100,42 +100,42 @@ def sketch(
     half_bits = np.iinfo(grades.dtype).bits
     genes_at_once = 8 * _LINE // half_bits
     bias = 1 << half_bits - 1
-    unit, error = _round(sketcher, network, plan.n, fixed, bias)
+    unit, error = _round(sketcher, network, schedule.n, fixed, bias)
     for gene in range(0, width, genes_at_once):
         if gene % _BLOCK == 0:
-            _sort_classes(columns, gene, sketcher, network, plan)
-        for i in range(plan.n):
+            _sort_classes(columns, gene, sketcher, network, schedule)
+        for i in range(schedule.n):
             place = network.by_class[i]
             at = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
             grade = view(load(sketcher.lines, at, _LINE), grades.dtype.type)
             write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
-        run(slots, network.steps, plan.class_steps, plan.all_steps, key)
-        gain, information, n_cuts = _scan(sketcher, network, plan, bias, error)
+        run(slots, network.steps, schedule.class_steps, schedule.all_steps, key)
+        gain, information, n_cuts = _scan(sketcher, network, schedule, bias, error)
 
         price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit
         net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
-        store(table.gain, gene, convert(net * (1 / (unit * plan.n)), np.float64))
+        store(table.gain, gene, convert(net * (1 / (unit * schedule.n)), np.float64))
         store(table.ratio, gene, convert(net / convert(information, np.float32), np.float64))
-    return (2 * error / unit + 2 * _LOG_ERROR) / plan.n
+    return (2 * error / unit + 2 * _LOG_ERROR) / schedule.n
 
 
-@inline
+@compact_inline
 def _sort_classes(
-    columns: Columns, gene: int, sketcher: Sketcher, network: Network, plan: Plan
+    columns: Columns, gene: int, sketcher: Sketcher, network: SortingNetwork, schedule: Schedule
 ) -> None:
     """Before the changes join them, grades sort twice as fast as keys."""
     words = columns.words
-    for i in range(plan.n):
+    for i in range(schedule.n):
         at = network.rows[i] * words.shape[1] + gene // _PER_WORD
         prefetch(words, at + 2 * LANES)
         prefetch(words, at + 2 * LANES + LANES // 2)
         store(sketcher.slots, home(i), load(words, at, LANES))
-    run(sketcher.slots, network.steps, 0, plan.class_steps, columns.grades.dtype.type)
+    run(sketcher.slots, network.steps, 0, schedule.class_steps, columns.grades.dtype.type)
 
 
-@inline
+@compact_inline
 def _round(
-    sketcher: Sketcher, network: Network, n: int, fixed: FixedPoint, bias: int
+    sketcher: Sketcher, network: SortingNetwork, n: int, fixed: FixedPoint, bias: int
 ) -> tuple[float, int]:
     """Set the changes. Give the unit that stands for 1.0, and the most that a sum is off."""
     f, largest, n_rounded = fixed.f, 2, 0
@@ -154,9 +154,9 @@ def _round(
     return unit, (n_rounded + 3) // 2 + int(2 * EPSILON * n * unit)
 
 
-@inline
+@compact_inline
 def _scan(
-    sketcher: Sketcher, network: Network, plan: Plan, bias: int, error: int
+    sketcher: Sketcher, network: SortingNetwork, schedule: Schedule, bias: int, error: int
 ) -> tuple[Any, Any, Any]:
     """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
     slots, line, kind = network.slots, network.line, sketcher.changes.dtype.type
@@ -164,10 +164,10 @@ def _scan(
     closest = 2 * bias * (sketcher.spacing - 1)
     changes = n_cuts = best = view(filled(0, LANES), kind)
     least_information = view(filled(-1, LANES), kind)
-    for i in range(plan.least - 1):
+    for i in range(schedule.least - 1):
         changes = changes + (read(slots, line[i], kind) & change_mask)
-    key = read(slots, line[plan.least - 1], kind)
-    for left in range(plan.least, plan.n - plan.least + 1):
+    key = read(slots, line[schedule.least - 1], kind)
+    for left in range(schedule.least, schedule.n - schedule.least + 1):
         next_key = read(slots, line[left], kind)
         changes = changes + (key & change_mask)
         information = sketcher.information[left]
@@ -182,7 +182,7 @@ def _scan(
     return best, least_information, n_cuts
 
 
-@inline
+@compact_inline
 def _log2(counts: Any) -> Any:
     """From a float's exponent, and a parabola over its fraction."""
     bits = view(convert(counts, np.float32), np.int32)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import inline
+from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import convert, filled, gather, load, prefetch, store, where
-from genesel.methods.predictors.c45.network import LANES, Network, Plan, home, run
-from genesel.methods.predictors.c45.samples import EPSILON, Keys, Samples, aligned
+from genesel.methods.predictors.c45.network import LANES, Schedule, SortingNetwork, home, run
+from genesel.methods.predictors.c45.presorted import EPSILON, Keys, Presorted, aligned
 
 MEAN_SLACK = 1e-3  # a gene's gain may be this far below the mean gain
 NO_GENE = -1
@@ -25,7 +25,7 @@ _WHOLE_BITS = 6  # of a change in fixed point, once _BIAS has made it positive
 _BIAS = 2 ** (_WHOLE_BITS - 1)
 
 
-class Table(NamedTuple):
+class BestCuts(NamedTuple):
     gain: Floats  # in bits, less the price of choosing a cut; 0 for a gene that J48 drops
     ratio: Floats  # 0 for a dropped gene
     cut: Ints  # the rank of the last row on the left
@@ -39,11 +39,11 @@ class FixedPoint(NamedTuple):
     changes: Ints  # for each entry of the network, with the bias
 
 
-def new_table(width: int) -> Table:
-    return Table(*(aligned((width,), dtype) for dtype in (np.float64, np.float64, np.int64)))
+def new_best_cuts(width: int) -> BestCuts:
+    return BestCuts(*(aligned((width,), dtype) for dtype in (np.float64, np.float64, np.int64)))
 
 
-def new_fixed_point(samples: Samples) -> FixedPoint:
+def new_fixed_point(samples: Presorted) -> FixedPoint:
     unit = 2 ** (63 - 2 * samples.rank_bits - _WHOLE_BITS)
     counts = np.arange(len(samples.X) + 1)
     log2 = np.log2(counts.clip(1))
@@ -51,32 +51,39 @@ def new_fixed_point(samples: Samples) -> FixedPoint:
     return FixedPoint(samples.rank_bits, unit, f, log2, np.empty_like(f))
 
 
-@inline
+@compact_inline
 def fill(
-    table: Table, keys: Keys, width: int, network: Network, plan: Plan, fixed: FixedPoint
+    table: BestCuts,
+    keys: Keys,
+    width: int,
+    network: SortingNetwork,
+    schedule: Schedule,
+    fixed: FixedPoint,
 ) -> None:
     """Fill the table for the first `width` genes of `keys`."""
     slots, f, changes = network.slots, fixed.f, fixed.changes
-    for i in range(plan.n):
+    for i in range(schedule.n):
         before, after = i - network.class_starts[i], network.class_stops[i] - i
         changes[i] = f[before + 1] - f[before] + f[after - 1] - f[after] + _BIAS * fixed.unit
     for gene in range(0, width, LANES):
-        for i in range(plan.n):
+        for i in range(schedule.n):
             at = network.rows[i] * keys.shape[1] + gene
             prefetch(keys, at + 4 * LANES)
             key = convert(load(keys, at, LANES), np.int64) << (63 - 2 * fixed.rank_bits)
             store(slots, home(i), key)
-        run(slots, network.steps, 0, plan.class_steps, np.uint64)
-        for i in range(plan.n):
+        run(slots, network.steps, 0, schedule.class_steps, np.uint64)
+        for i in range(schedule.n):
             store(slots, network.by_class[i], load(slots, network.by_class[i], LANES) | changes[i])
-        run(slots, network.steps, plan.class_steps, plan.all_steps, np.uint64)
-        _scan(table, gene, network, plan, fixed)
+        run(slots, network.steps, schedule.class_steps, schedule.all_steps, np.uint64)
+        _scan(table, gene, network, schedule, fixed)
 
 
-@inline
-def _scan(table: Table, gene: int, network: Network, plan: Plan, fixed: FixedPoint) -> None:
+@compact_inline
+def _scan(
+    table: BestCuts, gene: int, network: SortingNetwork, schedule: Schedule, fixed: FixedPoint
+) -> None:
     """Try the cuts from the lowest up. Gains and split information are times n."""
-    slots, line, f, n, unit = network.slots, network.line, fixed.f, plan.n, fixed.unit
+    slots, line, f, n, unit = network.slots, network.line, fixed.f, schedule.n, fixed.unit
     change_mask = (unit << _WHOLE_BITS) - 1
     rank_shift = 63 - fixed.rank_bits
     rank_mask = ((1 << fixed.rank_bits) - 1) << rank_shift
@@ -84,10 +91,10 @@ def _scan(table: Table, gene: int, network: Network, plan: Plan, fixed: FixedPoi
 
     changes = n_cuts = best = best_key = filled(0, LANES)
     best_information = filled(1, LANES)
-    for i in range(plan.least - 1):
+    for i in range(schedule.least - 1):
         changes = changes + (load(slots, line[i], LANES) & change_mask)
-    key = load(slots, line[plan.least - 1], LANES)
-    for left in range(plan.least, n - plan.least + 1):
+    key = load(slots, line[schedule.least - 1], LANES)
+    for left in range(schedule.least, n - schedule.least + 1):
         next_key = load(slots, line[left], LANES)
         changes = changes + (key & change_mask)
         information = f[n] - f[left] - f[n - left]
@@ -107,8 +114,8 @@ def _scan(table: Table, gene: int, network: Network, plan: Plan, fixed: FixedPoi
     store(table.cut, gene, best_key >> rank_shift)
 
 
-@inline
-def choose(table: Table, subset: Bits) -> int:
+@compact_inline
+def choose(table: BestCuts, subset: Bits) -> int:
     """The gene with the best ratio among those of at least average gain, or NO_GENE."""
     gains, n_kept = 0.0, 0
     for i in range(len(subset)):

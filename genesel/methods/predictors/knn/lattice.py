@@ -11,10 +11,10 @@ _EXACT = 1e-4  # of a step: a smaller rounding is only the float's distance from
 
 
 @kernel
-def to_grid(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
+def to_lattice(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
     """Genes by samples, padded with the last sample, and the most that a difference is off.
 
-    Grid points are multiples of 2**shift, and no distance over all genes exceeds 2**30.
+    Lattice points are multiples of 2**shift, and no distance over all genes exceeds 2**30.
     """
     n, n_genes = X.shape
     low, high = np.empty(n_genes), np.empty(n_genes)
@@ -29,15 +29,15 @@ def to_grid(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
         diameter = math.hypot(diameter, high[gene] - low[gene])
     scale = _steps_per_unit(2.0 ** (30 - shift) / diameter) if diameter else 1.0
 
-    grid, rounding = np.empty((n_genes, padded), np.int64), 0.0
+    lattice, rounding = np.empty((n_genes, padded), np.int64), 0.0
     for column in range(padded):
         for gene in range(n_genes):
             steps = (X[min(column, n - 1), gene] - low[gene]) * scale
-            grid[gene, column] = int(steps + 0.5) << shift
+            lattice[gene, column] = int(steps + 0.5) << shift
             # Only a value that is no step at all may vanish.
             off = abs(steps - int(steps + 0.5)) if steps == 0 or steps > 0.5 else 0.5
             rounding = max(rounding, off)
-    return grid, 0.0 if rounding < _EXACT else 2.0**shift
+    return lattice, 0.0 if rounding < _EXACT else 2.0**shift
 
 
 @inline

@@ -1,8 +1,8 @@
 """The leave-one-out fitness, which updates distances as genes come and go.
 
-Values sit on an integer grid, so a score never depends on the path to it. The distances of recent
-subsets are kept in slots, and a new subset starts from the one that differs by the fewest genes.
-Where the grid's rounding could have changed a vote, the real values decide.
+Values sit on an integer lattice, so a score never depends on the path to it. Recent subsets'
+distances are kept in slots, and a new subset starts from the one that differs by the fewest genes.
+Where the lattice's rounding could have changed a vote, the real values decide.
 """
 
 import math
@@ -17,7 +17,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
 from genesel.kernels.vectors import filled, load, store
-from genesel.methods.predictors.knn.lattice import to_grid
+from genesel.methods.predictors.knn.lattice import to_lattice
 from genesel.methods.predictors.knn.slots import MOST_SLOTS, closest_slot, hold
 from genesel.methods.predictors.knn.strips import (
     BARRED,
@@ -43,8 +43,8 @@ class LeaveOneOut(NamedTuple):
     bonus: float
     class_bits: int
     tag_bits: int  # a key's low bits, for the row and the class
-    grid: Ints
-    rounding: float  # the most that a difference on the grid is off
+    lattice: Ints
+    rounding: float  # the most that a difference on the lattice is off
     labels: Ints  # each sample's class, group and tag, padded to whole strips
     keys: Ints  # a matrix per slot, flat
     held: Bits  # words by slots: each slot's subset
@@ -73,7 +73,7 @@ def fitness(data: Training, settings: Knn, seed: int) -> LeaveOneOut:
 def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) -> tuple:
     n, n_genes = X.shape
     padded = -(-n // WIDTH) * WIDTH
-    grid, rounding = to_grid(X, padded, tag_bits // 2)
+    lattice, rounding = to_lattice(X, padded, tag_bits // 2)
     labels = np.empty((3, padded), np.int64)
     for column in range(padded):
         row = min(column, n - 1)
@@ -86,13 +86,13 @@ def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) 
     keys, floats = memory[:n_keys], memory[n_keys:].view(np.float64)
     held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
     written[0] = 0
-    return grid, rounding, labels, keys, held, np.empty(n_slots), floats, written
+    return lattice, rounding, labels, keys, held, np.empty(n_slots), floats, written
 
 
 @kernel
 def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
     scores, k = np.empty(len(subsets)), state.k
-    changes, differences = np.empty(len(state.grid), np.int64), np.empty(MOST_SLOTS, np.int64)
+    changes, differences = np.empty(len(state.lattice), np.int64), np.empty(MOST_SLOTS, np.int64)
     ballot = np.empty((k + DEPTH + WIDTH) * WIDTH + k + state.n_classes, np.int64)
     _score_into(scores, state, subsets, changes, differences, ballot)
     return scores
@@ -114,7 +114,7 @@ def _score_into(
         bonus,
         class_bits,
         tag_bits,
-        grid,
+        lattice,
         rounding,
         labels,
         keys,
@@ -139,7 +139,9 @@ def _score_into(
             clear(keys, new, groups, tags)
             old = new
         if last >= _WORTH_TILES:
-            update_tiles(keys, old, new, grid, changes[:last], n_removed, tag_bits, floats, ballot)
+            update_tiles(
+                keys, old, new, lattice, changes[:last], n_removed, tag_bits, floats, ballot
+            )
             old, done = new, last
         error = rounding * math.sqrt(size(subset))  # the most that a distance is off
         widest_slack = slack(error, BARRED) if error else -1
@@ -149,13 +151,13 @@ def _score_into(
             origin, strip = old + first * padded, new + first * padded
             ahead = origin + padded * WIDTH
             for i in range(done, last):
-                update(keys, origin, strip, grid, first, n, changes[i], i >= n_removed)
+                update(keys, origin, strip, lattice, first, n, changes[i], i >= n_removed)
                 origin = strip
             least, extremes = finish(
                 keys,
                 origin,
                 strip,
-                grid,
+                lattice,
                 y,
                 first,
                 n,

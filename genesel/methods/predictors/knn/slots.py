@@ -27,7 +27,7 @@ def closest_slot(subset: Bits, held: Bits, n_filled: int, differences: Ints) -> 
 
 @inline
 def hold(subset: Bits, held: Bits, source: int, target: int, changes: Ints, padded: int) -> int:
-    """Note the target's new subset, and list where on the grid each changed gene begins.
+    """Note the target's new subset, and list where on the lattice each changed gene begins.
 
     The removed genes come first. Returns how many they are.
     """

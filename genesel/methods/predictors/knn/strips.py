@@ -1,6 +1,6 @@
 """The matrix of all pairs' keys, in strips of WIDTH samples with a set of lanes per neighbour.
 
-A key is a squared distance on the grid, with the neighbour's row and then its class in the low
+A key is a squared distance on the lattice, with the neighbour's row and then its class in the low
 bits. The least keys are thus the nearest neighbours, and a tie goes to the earlier row.
 """
 
@@ -28,12 +28,12 @@ def clear(keys: Ints, matrix: int, groups: Ints, tags: Ints) -> None:
 
 @inline
 def update(
-    keys: Ints, origin: int, strip: int, grid: Ints, first: int, n: int, gene: int, adding: bool
+    keys: Ints, origin: int, strip: int, lattice: Ints, first: int, n: int, gene: int, adding: bool
 ) -> None:
     """Write the strip as the origin's keys with one gene added or removed."""
-    own = load(grid, gene + first, WIDTH)
+    own = load(lattice, gene + first, WIDTH)
     for row in range(n):
-        change = squared(own - at(grid, gene + row))
+        change = squared(own - at(lattice, gene + row))
         key = load(keys, origin + row * WIDTH, WIDTH)
         store(keys, strip + row * WIDTH, key + change if adding else key - change)
 
@@ -43,7 +43,7 @@ def finish(
     keys: Ints,
     origin: int,
     strip: int,
-    grid: Ints,
+    lattice: Ints,
     y: Ints,
     first: int,
     n: int,
@@ -60,11 +60,11 @@ def finish(
     barred = filled(BARRED, WIDTH)
     least = (barred, barred, barred, barred)
     gap, diameter = extremes
-    own, own_class = load(grid, gene + first, WIDTH), load(y, first, WIDTH)
+    own, own_class = load(lattice, gene + first, WIDTH), load(y, first, WIDTH)
     for row in range(n):
         prefetch(keys, ahead + row * WIDTH)
         prefetch(keys, strip + (len(y) + row) * WIDTH)
-        change = squared(own - at(grid, gene + row))
+        change = squared(own - at(lattice, gene + row))
         key = load(keys, origin + row * WIDTH, WIDTH)
         key = key + change if adding else key - change
         store(keys, strip + row * WIDTH, key)

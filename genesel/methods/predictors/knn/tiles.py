@@ -23,7 +23,7 @@ def update_tiles(
     keys: Ints,
     origin: int,
     target: int,
-    grid: Ints,
+    lattice: Ints,
     changes: Ints,
     n_removed: int,
     tag_bits: int,
@@ -31,13 +31,13 @@ def update_tiles(
     tile: Ints,
 ) -> None:
     """Write the target matrix as the origin's, less the first changed genes and plus the others."""
-    padded = grid.shape[1]
+    padded = lattice.shape[1]
     for start in range(0, len(changes), CHUNK):
         count = min(CHUNK, len(changes) - start)
         removed = max(0, min(count, n_removed - start))
         for i in range(count):
             for first in range(0, padded, WIDTH):
-                steps = load(grid, changes[start + i] + first, WIDTH) >> tag_bits // 2
+                steps = load(lattice, changes[start + i] + first, WIDTH) >> tag_bits // 2
                 store(packed, first * count + i * WIDTH, convert(steps, np.float64))
         for first in range(0, padded, WIDTH):
             for top in range(first, padded, WIDTH):  # the matrix is symmetric

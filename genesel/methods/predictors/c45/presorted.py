@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from genesel.core.errors import InputError
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit_compact import inline, kernel
+from genesel.kernels.jit import compact_inline, compact_kernel
 from genesel.kernels.subsets import Bits, pack, popcount
 
 EPSILON = 1e-6  # J48 takes closer numbers for equal
@@ -21,7 +21,7 @@ Grades = NDArray[np.unsignedinteger]
 _GENES_AT_ONCE = 256
 
 
-class Classes(NamedTuple):
+class ClassRows(NamedTuple):
     """Rows stand class by class, so a class has only a few words of a set of rows."""
 
     rows: Bits
@@ -29,16 +29,23 @@ class Classes(NamedTuple):
     stop: NDArray[np.uint64]
 
 
-class Samples(NamedTuple):
+class Presorted(NamedTuple):
     """A set of rows is `Bits`, like a set of genes.
 
-    A value's reach is the first rank that lies more than GAP above it. Its grade says the same in
-    half the bits: values are that far apart if their grades differ by `spacing` or more.
+    J48 cuts only between values more than GAP apart. Whole numbers tell that in two ways:
+    - A value's *reach* is the first rank that lies so far above it.
+    - Two values' *grades* differ by `spacing` or more if they are so far apart. Grades take half
+      the bits, but fail for a *chained* gene: one with a long run of values, each near the next.
+
+    If GAP were 1 and spacing 10:   value  0  0.5   2   9
+                                    rank   0   1    2   3
+                                    reach  2   2    3   4
+                                    grade  0   0   10  20
     """
 
     X: Floats
     origin: Ints  # each row's place in X
-    classes: Classes
+    classes: ClassRows
     order: NDArray[np.uint16]  # genes by ranks: the row that has that rank
     ranks: NDArray[np.uint16]  # genes by rows
     keys: Keys  # rows by genes: the rank, and in the low `rank_bits` the reach
@@ -48,7 +55,7 @@ class Samples(NamedTuple):
     chained: Bits  # genes with so tangled a chain of close values that their grades are wrong
 
 
-def prepare(data: Training) -> Samples:
+def presort(data: Training) -> Presorted:
     n_rows, n_genes = data.X.shape
     if n_rows > MOST_SAMPLES:
         raise InputError(
@@ -84,13 +91,15 @@ def prepare(data: Training) -> Samples:
         )
         keys[:, genes], grades[:, genes] = new_keys.T, new_grades.T
     chained_bits = pack(chained.nonzero()[0], n_genes)
-    return Samples(X, origin, classes, order, ranks, keys, rank_bits, grades, spacing, chained_bits)
+    return Presorted(
+        X, origin, classes, order, ranks, keys, rank_bits, grades, spacing, chained_bits
+    )
 
 
-def _classes(y: Ints, n_classes: int) -> Classes:
+def _classes(y: Ints, n_classes: int) -> ClassRows:
     rows = np.array([pack((y == k).nonzero()[0], len(y)) for k in range(n_classes)])
     starts = y.searchsorted(np.arange(n_classes + 1)).astype(np.uint64)
-    return Classes(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
+    return ClassRows(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
 
 
 def padded(n_genes: int) -> int:
@@ -105,7 +114,7 @@ def aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
-@kernel
+@compact_kernel
 def _rank(
     values: Floats,
     order: NDArray,
@@ -133,16 +142,16 @@ def _rank(
             chained[gene] |= grade - graded[rows[far]] >= spacing
 
 
-@inline
-def of_class(classes: Classes, k: int, rows: Bits) -> int:
+@compact_inline
+def of_class(classes: ClassRows, k: int, rows: Bits) -> int:
     count = 0
     for i in range(classes.first[k], classes.stop[k]):
         count += popcount(rows[i] & classes.rows[k, i])
     return count
 
 
-@inline
-def majority(classes: Classes, rows: Bits) -> tuple[int, int, int]:
+@compact_inline
+def majority(classes: ClassRows, rows: Bits) -> tuple[int, int, int]:
     """The rows' first most frequent class, their number, and how many are of other classes."""
     label = most = n = 0
     for k in range(len(classes.rows)):

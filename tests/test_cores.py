@@ -1,0 +1,45 @@
+"""A long task on the cores that are idle."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from genesel.core import cores
+from genesel.kernels.subsets import pack
+from genesel.methods.predictors import c45
+from genesel.methods.predictors.c45 import grower
+from genesel.settings.classifiers import C45
+from tests.made_up import training
+
+
+def test_every_item_is_done_once_by_the_idle_cores_and_this_one():
+    done, threads, together = np.zeros(100), set(), threading.Barrier(3, timeout=60)
+
+    def work(items, thread):
+        if thread not in threads:
+            threads.add(thread)
+            together.wait()
+        done[items] += 1
+
+    with cores.allowed(4), cores.occupied(), cores.occupied():
+        cores.share(work, len(done))
+    assert threads == {0, 1, 2} and (done == 1).all()
+
+
+def test_an_error_reaches_the_caller_and_frees_the_cores():
+    with cores.allowed(2), pytest.raises(ZeroDivisionError):
+        cores.share(lambda items, thread: 1 / (items.start - 7), 10)
+    calls = []
+    cores.share(lambda *arguments: calls.append(arguments), 10)
+    assert calls == [(slice(None), 0)]
+
+
+def test_trees_score_the_same_on_several_cores(monkeypatch):
+    monkeypatch.setattr(grower, "_WORTH_SHARING", 0)
+    rng = np.random.default_rng(0)
+    data = training(rng.normal(size=(80, 300)), np.arange(80) % 3)
+    subsets = np.array([pack(np.flatnonzero(rng.random(300) < 0.5), 300) for _ in range(60)])
+    alone = c45.fitness(data, C45(), 0).score(subsets)
+    with cores.allowed(3):
+        assert (c45.fitness(data, C45(), 0).score(subsets) == alone).all()
