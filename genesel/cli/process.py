@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+import threading
 import warnings
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -15,6 +16,8 @@ import click
 from genesel.core.errors import InputError
 
 RESUME = "Finished tasks are kept: the same command goes on from here."
+
+_interrupted = threading.Event()
 
 
 def say(message: str) -> None:
@@ -47,8 +50,8 @@ class Group(click.Group):
             ctx.exit(2)
         except KeyboardInterrupt:
             say(f"\nInterrupted.{_how_to_resume(ctx)}")
-            atexit._run_exitfuncs()  # ends worker processes, and removes their files
-            os._exit(130)  # without waiting for the tasks that threads are still running
+            _interrupted.set()
+            ctx.exit(130)
         except BrokenPipeError:
             raise
         except (OSError, MemoryError, BrokenExecutor) as error:
@@ -61,7 +64,15 @@ def _how_to_resume(ctx: click.Context) -> str:
     return f" {RESUME}" if ctx.invoked_subcommand in ("run", "select") else ""
 
 
+def _leave_if_interrupted() -> None:
+    """Threads may still be in a kernel, whose code must not be freed under them."""
+    if _interrupted.is_set():
+        os._exit(130)
+
+
 def set_up() -> None:
+    # Registered before any library's, this comes after they have ended their worker processes.
+    atexit.register(_leave_if_interrupted)
     # Tasks are the parallel unit. Set before NumPy loads, so that BLAS starts no threads.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"

@@ -5,15 +5,17 @@ import json
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from genesel.core.errors import InputError
+from genesel.experiment.journal import holds_tasks
 from genesel.experiment.versions import FORMAT_VERSION
+from genesel.kernels.locks import locked
 
 MANIFEST = "run.json"
 JOURNAL = "journal.jsonl"
@@ -45,28 +47,33 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    if not isinstance(manifest, dict) or not {"format_version", "cells", "files"} <= set(manifest):
-        return None
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{folder}: written by a later genesel. Upgrade to open it.")
-    return manifest
+    match manifest:
+        case {"format_version": int(version)} if version > FORMAT_VERSION:
+            raise InputError(f"{folder}: written by a later genesel. Upgrade to open it.")
+        case {"format_version": int(), "cells": list(cells), "files": list(files)}:
+            keys = [cell.get("key") if isinstance(cell, dict) else None for cell in cells]
+            return manifest if all(isinstance(name, str) for name in keys + files) else None
+    return None
 
 
 @contextmanager
 def claimed(folder: Path, manifest: dict[str, Any], is_default: bool) -> Iterator[None]:
     """Hold the folder for this run, which may continue the one that is there."""
+    lock = ExitStack()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _refuse_foreign_files(folder)
-        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+        lock.enter_context(locked(folder / _LOCK, wait=False))
     except Timeout:
         raise InputError(
             f"{folder}: another run is writing there. Wait for it, or use another --out."
         ) from None
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+    except (FileExistsError, FileNotFoundError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{folder}: cannot be a run's folder: {error.strerror}.") from None
     with lock:
         earlier = read_manifest(folder)
+        if not earlier and (folder / MANIFEST).exists():
+            _set_aside(folder, [MANIFEST], f"a damaged {MANIFEST}")
         if earlier and not _keys(earlier) <= _keys(manifest):
             if not is_default:
                 raise InputError(
@@ -103,7 +110,7 @@ def _keys(manifest: dict[str, Any]) -> set[str]:
 
 def _refuse_foreign_files(folder: Path) -> None:
     entries = sorted(folder.iterdir())  # before the manifest, which another run may be writing
-    if read_manifest(folder) is None:
+    if read_manifest(folder) is None and not holds_tasks(folder / JOURNAL):
         for entry in entries:
             is_inner_run = entry.is_dir() and ("=" in entry.name or entry.name == REPLACED)
             if not entry.name.startswith(".") and not is_inner_run:
@@ -135,4 +142,5 @@ def _replace_all(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def _json(manifest: dict[str, Any]) -> bytes:
-    return json.dumps(manifest, indent=1, ensure_ascii=False).encode()
+    # A file's name need not be UTF-8. Its other bytes become JSON's escapes.
+    return json.dumps(manifest, indent=1, ensure_ascii=False).encode(errors="backslashreplace")

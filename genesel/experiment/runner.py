@@ -8,6 +8,8 @@ from typing import Any
 import joblib
 from threadpoolctl import threadpool_limits
 
+from genesel.core import cores
+from genesel.experiment.cluster import Workers, on_cluster
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan
 from genesel.experiment.tasks import Record, Task, Work, run_tasks
@@ -48,18 +50,13 @@ def execute(
         return failures
     values = {data.digest: data.study.values for data in plan.data}
     if scheduler:
-        from genesel.experiment.cluster import on_cluster
-
         workers = on_cluster(scheduler, values)
     else:
         jobs = min(jobs or joblib.cpu_count(), joblib.cpu_count())
         workers = _on_this_machine(jobs, _need_processes(tasks, jobs), values)
     batcher = _Batcher(failures)
-    with workers as (parallel, values), progress(plan.n_tasks - len(tasks), plan.n_tasks) as bar:
-        for records in parallel(
-            joblib.delayed(run_tasks)(algorithm_version(), values[batch[0].work.data_key], batch)
-            for batch in batcher.batches(tasks)
-        ):
+    with workers as results, progress(plan.n_tasks - len(tasks), plan.n_tasks) as bar:
+        for records in results(batcher.batches(tasks)):
             journal.append([record for record in records if "error" not in record])
             for record in records:
                 if "error" in record:
@@ -72,25 +69,32 @@ def execute(
 def _need_processes(tasks: list[Task], jobs: int) -> bool:
     """Threads start at once and share the data, but they queue for the GIL to run Python."""
     return (len(tasks) > _MOST_THREAD_TASKS and jobs > _MOST_THREADS) or any(
-        settings.search.scores_subsets and not settings.classifier.has_own_fitness
+        (settings.search.scores_subsets and not settings.classifier.has_own_fitness)
+        or not (settings.search.built_in and settings.classifier.built_in)
         for settings in (work.settings for work in {task.work for task in tasks})
     )
 
 
 @contextmanager
-def _on_this_machine(jobs: int, processes: bool, values: dict[str, Any]) -> Iterator[Any]:
+def _on_this_machine(jobs: int, processes: bool, values: dict[str, Any]) -> Iterator[Workers]:
     backend: dict[str, Any] = {"backend": "threading"}
     if processes and jobs > 1:
         backend = {"backend": "loky", "inner_max_num_threads": 1}
     # One job is two threads with one batch in flight: the main thread stays free to hear Ctrl-C.
     in_flight = 2 * jobs if jobs > 1 else 1
-    with threadpool_limits(1), joblib.parallel_config(**backend):
-        yield (
-            joblib.Parallel(
-                max(jobs, 2), batch_size=1, pre_dispatch=in_flight, return_as="generator_unordered"
-            ),
-            values,
+    with threadpool_limits(1), joblib.parallel_config(**backend), cores.allowed(jobs):
+        parallel = joblib.Parallel(
+            max(jobs, 2), batch_size=1, pre_dispatch=in_flight, return_as="generator_unordered"
         )
+        yield lambda batches: parallel(
+            joblib.delayed(_run_batch)(algorithm_version(), values[batch[0].work.data_key], batch)
+            for batch in batches
+        )
+
+
+def _run_batch(version: str, values: Any, batch: list[Task]) -> list[Record]:
+    with cores.occupied():
+        return run_tasks(version, values, batch)
 
 
 class _Batcher:

@@ -139,3 +139,33 @@ def test_folder_names_differ_exactly_when_the_overrides_do():
     assert len({str(folder).lower() for folder in folders}) == len(values)
     assert {folder.parent for folder in folders} == {Path("results/s")}
     assert default_folder("s", {"trials": 9}) == Path("results/s")
+
+
+@pytest.mark.parametrize(
+    "damage", [(b'"predicted":[0', b'"predicted":[1'), (b'"predicted"', b'"gone"')]
+)
+def test_a_damaged_line_is_done_again(run, damage):
+    run("--out", OUT)
+    whole = csv_bytes(OUT)
+    (OUT / "journal.jsonl").write_bytes(journal(OUT).replace(*damage, 1))
+    assert "23 of 24" in run("--out", OUT).stderr
+    assert csv_bytes(OUT) == whole
+
+
+@pytest.mark.parametrize("text", ['{"format_v', '{"format_version":1,"cells":[0],"files":[]}'])
+def test_a_damaged_manifest_does_not_strand_the_journal(run, text):
+    run("--out", OUT)
+    whole, tasks_done = csv_bytes(OUT), journal(OUT)
+    (OUT / "run.json").write_text(text)
+    run("--out", OUT)
+    assert csv_bytes(OUT) == whole and journal(OUT) == tasks_done
+    assert json.loads((OUT / "run.json").read_text())["complete"]
+
+
+def test_a_file_system_without_flock(run, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    run("--out", OUT.absolute())
+    assert (OUT / "summary.csv").exists() and not list(OUT.glob(".lock*"))
