@@ -20,8 +20,11 @@ from genesel.kernels.arrays import Floats, Ints, Mask
 
 RISK, GROUP, SURVIVAL = range(3)  # the columns of the scores
 CHANCE = 0.5
-# Two folds that agree by chance each predict the other, which widens a test statistic's spread.
-DEPENDENCE = 1.0
+# Two folds that agree by chance each predict the other. So on noise, the log-rank z of one
+# cross-validation has a variance of about 1.55, of which repeats average a part away.
+# `benchmarks/outcomes.py noise` checks these figures.
+_LASTING_VARIANCE, _PASSING_VARIANCE = 0.8, 0.75
+_RATIO_WIDENING = 1.17  # of a cross-validated hazard ratio's interval, to agree with that test
 _TRIALS_PER_EVENT = 3  # a C near 1 has hardly any variance, but is known no better than this
 _NO_PENALTY = 1e-9  # but that a constant column does no harm
 _BOUNDLESS = 10  # log hazard ratios for a standard deviation: beyond this, no finite one fits
@@ -35,7 +38,7 @@ def times_of(held: HeldOut) -> Survival:
 
 @within_cohorts
 def c_index(held: HeldOut) -> Estimate:
-    """Harrell's. An event comes before a last visit at the same time, and tied events are no pair."""
+    """Harrell's. An event precedes a last visit at the same time, and tied events are no pair."""
     outcome, weights = times_of(held), _shares_in_folds(held)
     stages = 2 * np.unique(outcome.time, return_inverse=True)[1] + ~outcome.event
     return _concordance(held, stages, weights * outcome.event, weights)
@@ -89,7 +92,7 @@ def hazard_ratio(held: HeldOut, covariates: Floats | None = None) -> Interval:
         held, columns if covariates is None else np.hstack([columns, covariates])
     )
     if not held.locked:
-        estimate = estimate._replace(influence=estimate.influence * np.sqrt(DEPENDENCE))
+        estimate = estimate._replace(influence=estimate.influence * _RATIO_WIDENING)
     return Interval(*np.exp(interval(estimate, held)).tolist())
 
 
@@ -103,7 +106,8 @@ def log_rank_p(held: HeldOut) -> float:
     if variance <= 1e-9:
         return np.nan
     repeats = weights.sum() / len(np.unique(held.groups))
-    z = excess / np.sqrt(variance * repeats * (1 if held.locked else DEPENDENCE))
+    spread = 1 if held.locked else _LASTING_VARIANCE + _PASSING_VARIANCE / repeats
+    z = excess / np.sqrt(variance * repeats * spread)
     return float(2 * ndtr(-abs(z)))
 
 
