@@ -21,6 +21,7 @@ from genesel.core.study import Study, by_position
 from genesel.core.training import Training
 from genesel.core.wording import amount, listing
 from genesel.datasets.design import designed
+from genesel.evaluation.survival import harrells_c
 from genesel.kernels.arrays import Floats, Mask, Names
 from genesel.methods.predictors import c45
 from genesel.pipeline.feasibility import refuse_unfeasible
@@ -232,6 +233,12 @@ class SurvivalSelector(_Selector):
     def predict(self, X: ArrayLike, together: bool = False, covariates: Any = None) -> Floats:
         """The risk: the log of the relative hazard."""
         return self._predictions(X, together, covariates).predicted
+
+    def score(
+        self, X: ArrayLike, y: ArrayLike, together: bool = False, covariates: Any = None
+    ) -> float:
+        """Harrell's C."""
+        return harrells_c(survival_of(y), self.predict(X, together, covariates))
 
     def _outcome(self, y: ArrayLike) -> Outcome:
         return survival_of(y)

@@ -11,11 +11,13 @@ import numpy as np
 from genesel.core.covariates import coded
 from genesel.core.errors import InputError
 from genesel.core.matrix import dense
+from genesel.core.outcome import Survival
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.datasets.load import load_dataset
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.steps import UnfitValue
+from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
 from genesel.pipeline.placement import Mode
@@ -93,12 +95,11 @@ class SavedModel:
         if self.classes:
             columns = {"predicted": np.where(flags == "", np.array(self.classes)[predicted], "")}
             columns |= {f"p_{name}": p for name, p in zip(self.classes, scores.T, strict=True)}
+        elif self.named.outcome == Survival.kind:
+            columns = risk_columns(scores)
         else:
-            columns = dict(zip(_SCORE_NAMES[self.named.outcome], scores.T, strict=False))
+            columns = {"predicted": scores[:, 0]}
         return {"sample": answers.study.samples, **columns, "flag": flags}
-
-
-_SCORE_NAMES = {"survival": ("risk", "risk_group", "survival"), "values": ("predicted",)}
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:

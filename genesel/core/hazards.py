@@ -28,7 +28,7 @@ class RiskSets:
     ):
         n = len(outcome)
         self.weights, self.events = weights, weights * outcome.event
-        times = np.unique(outcome.time, return_inverse=True)[1]
+        self._times, times = np.unique(outcome.time, return_inverse=True)
         # A moment is a time in a stratum, and a turn is one patient's event at a moment.
         keys = times if strata is None else strata * n + times
         moments, self._moment = np.unique(keys, return_inverse=True)
@@ -50,6 +50,11 @@ class RiskSets:
         """Each row's expected events, times its weight. `events` less these is the gradient."""
         hazards, totals = self._hazards(risks)
         return (hazards * self._lived_through(self._turn_weights[:, None] / totals))[:, 0]
+
+    def baseline_hazard(self, risks: Floats, time: float) -> float:
+        """The events expected by then of a patient whose risk is 0, if there are no strata."""
+        steps = self._turn_weights / self._hazards(risks)[1][:, 0]
+        return float(steps[self._times[self._turns] <= time].sum() * np.exp(-risks.max()))
 
     def derivatives(self, X: Floats, risks: Floats) -> tuple[Floats, Floats]:
         """The gradient and the information, by the coefficients of these columns."""

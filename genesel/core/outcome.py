@@ -99,6 +99,14 @@ class Survival:
     def levels(self) -> Ints:
         return np.zeros(len(self), np.int64)
 
+    @property
+    def usual_horizon(self) -> float:
+        """The largest round time that half the patients were followed to."""
+        middle = np.median(self.time[self.time > 0]) if (self.time > 0).any() else 1.0
+        power = int(np.floor(np.log10(middle)))
+        rounds = (float(f"{digit}e{power}") for digit in (5, 3, 2, 1))
+        return next((time for time in rounds if time <= middle), float(middle))
+
     def narrowed(self) -> Survival:
         return self
 

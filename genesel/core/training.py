@@ -39,6 +39,11 @@ class Training:
     def n_classes(self) -> int:
         return len(self.outcome.names) if isinstance(self.outcome, Classes) else 1
 
+    @property
+    def inputs(self) -> Floats:
+        """As a fitted predictor takes these rows."""
+        return self.X if self.covariates is None else np.hstack([self.X, self.covariates])
+
     def rows(self, rows: Any) -> Training:
         parts = (self.X, self.outcome, self.groups, self.cohorts, self.covariates)
         return Training(*(None if part is None else part[rows] for part in parts))  # type: ignore[arg-type]

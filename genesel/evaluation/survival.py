@@ -38,10 +38,15 @@ def times_of(held: HeldOut) -> Survival:
 
 @within_cohorts
 def c_index(held: HeldOut) -> Estimate:
-    """Harrell's. An event precedes a last visit at the same time, and tied events are no pair."""
     outcome, weights = times_of(held), _shares_in_folds(held)
-    stages = 2 * np.unique(outcome.time, return_inverse=True)[1] + ~outcome.event
-    return _concordance(held, stages, weights * outcome.event, weights)
+    return _concordance(held, _stages(outcome), weights * outcome.event, weights)
+
+
+def harrells_c(outcome: Survival, risks: Floats) -> float:
+    """Of one model's risks for independent patients."""
+    ones = np.ones(len(outcome))
+    stages = _stages(outcome)
+    return concordance(0 * stages, stages, risks, ones * outcome.event, ones).value
 
 
 @within_cohorts
@@ -129,6 +134,11 @@ def calibration_curve(held: HeldOut, horizon: float) -> list[tuple[float, Interv
         for rows in np.unique(bins)[:, None] == bins
     ]
     return [point for point in points if point[1] is not UNKNOWN]
+
+
+def _stages(outcome: Survival) -> Ints:
+    """An event precedes a last visit at the same time, and tied events are no pair."""
+    return 2 * np.unique(outcome.time, return_inverse=True)[1] + ~outcome.event
 
 
 def _shares_in_folds(held: HeldOut) -> Floats:

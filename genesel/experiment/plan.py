@@ -7,6 +7,7 @@ from functools import cached_property
 
 from genesel.core.design import Design
 from genesel.core.errors import InputError
+from genesel.core.outcome import Survival
 from genesel.core.study import Study
 from genesel.evaluation.splits import fitted_to, shuffled, split_numbers
 from genesel.experiment.checks import check_cell, remarks_on
@@ -107,6 +108,9 @@ def make_plan(spec: Spec, given: Study | None = None) -> Plan:
 
 def _plan_cell(spec: Spec, cell: GridCell, data: Data, candidates: Candidates) -> PlannedCell:
     settings, outputs, design = cell.settings, spec.outputs, data.design
+    if isinstance(design.outcome, Survival) and not settings.horizon:  # one for all splits
+        trained = design.outcome if design.is_test is None else design.outcome[~design.is_test]
+        settings = settings.model_copy(update={"horizon": trained.usual_horizon})
     estimator = settings.estimator
     if isinstance(estimator, CrossValidation):
         if outputs.panel and not estimator.final_fit:

@@ -23,12 +23,6 @@ class Decision(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class AsScored:
-    def __call__(self, scores: Floats) -> tuple[Floats, np.ndarray]:
-        return scores, scores[:, 0]
-
-
-@dataclass(frozen=True, eq=False)
 class ClassDecision:
     classes: Ints  # the study's number for each of the predictor's classes
     n_classes: int  # of the study
@@ -57,8 +51,7 @@ class ClassDecision:
 def fit_decision(pool: Pool, method: Method, unseen: Floats | None) -> Decision:
     """`unseen` has each training row's scores from a fit without it; NaN where there is none."""
     outcome = pool.design.outcome
-    if not isinstance(outcome, Classes):
-        return AsScored()
+    assert isinstance(outcome, Classes)
     classes, n_classes = np.flatnonzero(outcome.sizes), len(outcome.names)
     sharpness, positive, prevalence, threshold = 1.0, None, None, None
     known = np.zeros(len(outcome), bool) if unseen is None else ~np.isnan(unseen[:, 0])

@@ -1,5 +1,7 @@
 """What a method cannot do with a study, found before any work."""
 
+import numpy as np
+
 from genesel.core.design import Design
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Survival
@@ -21,3 +23,10 @@ def refuse_unfeasible(method: Method, design: Design) -> None:
     positive_class(classes, method.positive)
     if method.horizon and not isinstance(outcome, Survival):
         raise InputError("horizon is a time, and needs a survival outcome.")
+    if method.horizon and isinstance(outcome, Survival):
+        first, last = outcome.time[outcome.event].min(initial=np.inf), outcome.time.max()
+        if not first <= method.horizon < last:
+            raise InputError(
+                f"horizon: {method.horizon:g} must lie between the first event, at {first:g}, and"
+                f" the end of follow-up, at {last:g}. It is in the unit of the times."
+            )

@@ -16,7 +16,8 @@ from genesel.methods.predictors.contract import Fitted, Narrowing
 from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
 from genesel.pipeline.calibration import fit_decision
-from genesel.pipeline.model import Model, inputs
+from genesel.pipeline.forecasts import fit_forecast
+from genesel.pipeline.model import Model
 from genesel.pipeline.placement import fit_placement
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Method
@@ -85,7 +86,10 @@ def model_on(
     if needs.gaps:
         chain = chain.then(Filling(medians(pool.data.X[:, genes])))
     placement = fit_placement(pool, genes) if needs.placement and len(genes) else None
-    decision = fit_decision(pool, method, unseen)
+    if isinstance(pool.data.outcome, Classes):
+        decision = fit_decision(pool, method, unseen)
+    else:
+        decision = fit_forecast(pool.data.columns(genes), predictor, unseen, method.horizon)
     return Model(chain, pool.covariates, predictor, decision, placement), genes
 
 
@@ -116,7 +120,7 @@ def _cross_fitted(pool: Pool, found: Found, folds: Ints, method: Method, seed: i
         else:
             own = data.columns(found.inner[fold])
             predictor, test = registry.fit(own.rows(~held), method.classifier, seed), own.rows(held)
-            unseen[held] = predictor.scores(inputs(test.X, test.covariates))
+            unseen[held] = predictor.scores(test.inputs)
     return unseen
 
 

@@ -136,4 +136,4 @@ Classifier = Annotated[
     Annotated[_BuiltIn, Tag(BUILT_IN)] | Annotated[OwnClassifier, Tag(OWN)], by_origin("name")
 ]
 
-DEFAULT_PREDICTORS: dict[str, Any] = {"classes": Logistic}  # by the kind of outcome
+DEFAULT_PREDICTORS: dict[str, Any] = {"classes": Logistic, "survival": Cox, "values": Linear}

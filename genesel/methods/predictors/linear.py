@@ -30,13 +30,12 @@ def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
         return _on_scale(scale, design, data)
 
     # Skew may come from the genes, or from effects that multiply: the likelier model tells.
-    rows = data.X if data.covariates is None else np.hstack([data.X, data.covariates])
     plain = Straightening.of(values, weights, may_log=False)
     fenced = np.clip(values, scale.low, scale.high)
 
     def error(model: LinearModel) -> float:
         logged = model.outcome.logged.any()
-        pair = np.hstack([scale(values) if logged else fenced, model.total.scores(rows)])
+        pair = np.hstack([scale(values) if logged else fenced, model.total.scores(data.inputs)])
         observed, fitted = centred(pair, weights, data.cohorts).T * np.sqrt(weights)
         left = observed @ observed - (observed @ fitted) ** 2 / max(fitted @ fitted, 1e-300)
         stretch = np.log(2) * np.exp2(np.average(scale(values)[:, 0], weights=weights))
