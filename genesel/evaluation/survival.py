@@ -150,7 +150,7 @@ def _shares_in_folds(held: HeldOut) -> Floats:
 
 def _concordance(held: HeldOut, stages: Ints, first: Floats, then: Floats) -> Estimate:
     estimate = concordance(blocks(held), stages, held.scores[:, RISK], first, then)
-    fewer = min(patient_shares(held) @ (side > 0) for side in (first, then))
+    fewer = min(patient_shares(held)[side > 0].sum() for side in (first, then))
     return estimate._replace(trials=_TRIALS_PER_EVENT * max(fewer, 1))
 
 

@@ -50,7 +50,8 @@ def _on_scale(scale: Straightening, design: Design, data: Training) -> LinearMod
 
     def solve(columns: Floats, penalties: Floats) -> Floats:
         weighted = columns.T * weights
-        return np.linalg.solve(weighted @ columns + np.diag(penalties), weighted @ target[:, 0])
+        information = weighted @ columns + np.diag(penalties)
+        return np.linalg.solve(information, weighted @ target[:, 0]).astype(float)
 
     total = design.fitted(solve, unexplained(target, weights, data)[:, 0], weights.sum())
     mean = float(np.average(target[:, 0], weights=weights))

@@ -54,7 +54,7 @@ def _risk_groups(held: HeldOut, horizon: float) -> Section:
     }
     table = pd.DataFrame(
         [
-            (name, round(own.sum()), round(own @ times.event), percent(curve.at(horizon)))
+            (name, round(own.sum()), round(own[times.event].sum()), percent(curve.at(horizon)))
             for name, (curve, times, own) in groups.items()
         ],
         columns=["group", "patients", "events", f"survival at {horizon:g}"],
