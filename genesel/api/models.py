@@ -21,7 +21,8 @@ from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
 from genesel.pipeline.placement import Mode
-from genesel.readers.identifiers import match_genes
+from genesel.readers.gene_names import symbols_in_file
+from genesel.readers.identifiers import match_genes, why_unmatched
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +73,9 @@ class SavedModel:
             need_labels=False,
             expected_genes=named.genes.tolist(),
         )
+        if file := reading.get("gene_names"):
+            symbols = symbols_in_file(Path(file), named.genes, study.genes)
+            named = replace(named, symbols=np.where(symbols == "", named.symbols, symbols))
         # The model, not the look of these samples, says whether counts are normalised.
         log.info("%s", (replace(study, scale=None) if study.counts else study).describe())
         try:
@@ -114,7 +118,8 @@ def mode_of(alone: bool, together: bool) -> Mode:
 
 
 def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
-    places = match_genes(named.genes, study.genes, named.symbols, study.gene_table.get("symbol"))
+    symbols = named.symbols, study.gene_table.get("symbol")
+    places = match_genes(named.genes, study.genes, *symbols, first=named.model.panel)
     _check_genes(named, study, places >= 0)
     covariates = coded(named.covariates, study.covariates)
     parts, known = [], []
@@ -139,10 +144,11 @@ def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
 
 def _check_genes(named: NamedModel, study: Study, present: Mask) -> None:
     panel = named.model.panel
-    if missing := named.genes[panel[~present[panel]]].tolist():
+    absent = panel[~present[panel]]
+    if missing := named.genes[absent].tolist():
         raise InputError(
             f"{study.name} lacks {len(missing):,} of the {len(panel):,} genes for the panel:"
-            f" {listing(missing, 30)}."
+            f" {listing(missing, 30)}.{why_unmatched(missing, named.symbols[absent], study)}"
         )
     try:
         for step in named.model.chain.steps:

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.study import Study, made_unique
+from genesel.core.study import Study
 from genesel.core.wording import amount, listing
+from genesel.kernels.arrays import Names
 from genesel.readers.files import read_text, reading
 from genesel.readers.identifiers import (
     Texts,
-    match_genes,
     match_spellings,
     symbols_of,
     with_symbols,
@@ -34,24 +34,24 @@ _NO_SYMBOL = ("", "---", "NA", "N/A", "nan", "null")
 def named(study: Study, path: str | Path | None, expected: Iterable[str] = ()) -> Study:
     """With `gene_table["symbol"]`, where symbols are known and say more than the names.
 
-    The file may name the genes that a model expects instead. The table's then get their names.
+    The file may be one for the genes that a model expects, and name none of the table's.
     """
     study = _dates_noted(study)
     if path is None:
         return with_symbols(study)
-    wanted = sorted(expected)
-    ids, symbols = _read_names(Path(path), study, wanted)
-    ours = _looked_up(study.genes, ids, symbols)
-    places = match_genes(wanted, study.genes, _looked_up(wanted, ids, symbols), ours)
-    genes = study.genes.tolist()
-    for name, place in zip(wanted, places.tolist(), strict=True):
-        if place >= 0:
-            genes[place] = name
-    known = np.where(ours == "", study.gene_table.get("symbol", ""), ours)
-    count = max(np.count_nonzero(ours), np.count_nonzero(places >= 0))
-    return replace(
-        study, genes=np.array(made_unique(genes)), gene_table=study.gene_table | {"symbol": known}
-    ).noted(f"{Path(path).name} names {count:,} of the {amount(len(genes), 'gene')}.")
+    symbols = symbols_in_file(Path(path), study.genes, sorted(expected))
+    if not (count := np.count_nonzero(symbols)):
+        return with_symbols(study)
+    known = np.where(symbols == "", study.gene_table.get("symbol", ""), symbols)
+    note = f"{Path(path).name} names {count:,} of the {amount(len(symbols), 'gene')}."
+    return replace(study, gene_table=study.gene_table | {"symbol": known}).noted(note)
+
+
+def symbols_in_file(path: Path, genes: Texts, others: Texts = ()) -> Names:
+    """Empty for a gene that it lacks. It must name some of these genes, or some of the others."""
+    some = [str(name) for names in (genes, others) for name in names[:: 1 + len(names) // 500]]
+    ids, symbols = _read_names(path, list(dict.fromkeys(some)))
+    return np.array([*symbols, ""])[match_spellings(genes, ids)]
 
 
 def _dates_noted(study: Study) -> Study:
@@ -67,15 +67,9 @@ def _dates_noted(study: Study) -> Study:
     )
 
 
-def _looked_up(genes: Texts, ids: list[str], symbols: list[str]) -> np.ndarray:
-    return np.array([*symbols, ""])[match_spellings(genes, ids)]
-
-
-def _read_names(path: Path, study: Study, wanted: list[str]) -> tuple[list[str], list[str]]:
+def _read_names(path: Path, genes: list[str]) -> tuple[list[str], list[str]]:
     """Each identifier once, and its symbol. Several symbols are kept together, and match none."""
     columns = _columns(path)
-    genes = [*study.genes[:: 1 + len(study.genes) // 500].tolist(), *wanted[:500]]
-    genes = list(dict.fromkeys(genes))
     hits = [int((match_spellings(genes, sorted(set(c))) >= 0).sum()) for c in columns[:4]]
     pairs = [
         (i, k) for i, count in enumerate(hits) for k in range(len(columns)) if count and i != k
@@ -83,7 +77,7 @@ def _read_names(path: Path, study: Study, wanted: list[str]) -> tuple[list[str],
     if not pairs:
         raise InputError(
             f"{path}: it names none of the genes. It has {listing(columns[0][1:], 3)}, and"
-            f" {study.name} has {listing(genes, 3)}."
+            f" the data have {listing(genes, 3)}."
         )
     likeness = [_likeness_to_symbols(column) for column in columns]
     key, value = max(pairs, key=lambda pair: (likeness[pair[1]], hits[pair[0]]))

@@ -12,6 +12,7 @@ import numpy as np
 
 from genesel.core.resources import DATA
 from genesel.core.study import Study
+from genesel.core.wording import listing
 from genesel.kernels.arrays import Ints, Mask, Names
 
 Texts = Sequence[str] | Names
@@ -29,16 +30,40 @@ def match_genes(
     available: Texts,
     wanted_symbols: Texts | None = None,
     available_symbols: Texts | None = None,
+    first: Ints | None = None,
 ) -> Ints:
     """The place of each wanted gene among the available, one to one; -1 if absent or ambiguous.
 
-    The symbols are those of `Study.gene_table`, for names that do not tell their gene.
+    The symbols are those of `Study.gene_table`, for names that do not tell their gene. Where
+    several wanted probes are one gene, it goes to the one whose place is among `first`.
     """
     places = match_spellings(wanted, available)
     if (places < 0).any():
-        ours, theirs = _listed(wanted), _listed(available)
-        _pair(places, _identities(ours, wanted_symbols), _identities(theirs, available_symbols))
+        ours = _identities(_listed(wanted), wanted_symbols)
+        theirs = _identities(_listed(available), available_symbols)
+        if first is not None:
+            preferred = set(first.tolist())
+            _pair(places, [key * (at in preferred) for at, key in enumerate(ours)], theirs)
+        _pair(places, ours, theirs)
     return places
+
+
+def why_unmatched(missing: Texts, symbols: Texts | None, study: Study) -> str:
+    """A sentence to append to a message on missing genes, where there is a way out."""
+    names = _listed(missing)
+    theirs = np.array(_identities(study.genes.tolist(), study.gene_table.get("symbol")))
+    for name, key in zip(names, _identities(names, symbols), strict=True):
+        fitting = study.genes[theirs == key].tolist()
+        if len(fitting) > 1:
+            return f" '{name}' could be {listing(fitting)}: leave all but one out with --ignore."
+        if fitting:
+            return f" '{fitting[0]}' cannot stand for '{name}' and another probe of its gene."
+    if known_genes(names).any() and known_genes(study.genes).mean() > 0.5:
+        return ""
+    return (
+        f" It has {listing(study.genes.tolist(), 3)}. If those are identifiers of another kind,"
+        " give their symbols, or the panel's, with --gene-names."
+    )
 
 
 def match_spellings(wanted: Texts, available: Texts) -> Ints:

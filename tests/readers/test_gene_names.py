@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from genesel import load_model, select
 from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.readers.gene_names import named
@@ -45,11 +47,26 @@ def test_other_species(write):
     assert found.gene_table["symbol"].tolist() == ["Trp53", ""]
 
 
-def test_the_file_may_name_the_genes_of_the_model_or_of_the_table(write):
-    path = write(PLATFORM)
-    genes = named(study(["PAX8", "DDR1", "RFC2"]), path, PROBES).genes
-    assert genes.tolist() == ["121_at", "DDR1", "1053_at"]
-    assert named(study(PROBES), path, ["PAX8"]).genes.tolist() == [*PROBES[:3], "PAX8"]
+def test_a_panel_of_probes_predicts_from_symbols_and_back(write, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(8, 1, (20, 4)), columns=PROBES).add_prefix("s", axis=0)
+    table["121_at"] += [0, 9] * 10
+    table["twin_at"] = rng.normal(8, 1, 20)
+    names = write("121_at,PAX8\ntwin_at,PAX8\n1053_at,RFC2\n")
+    labels = ["low", "high"] * 10
+    by_symbol = table.drop(columns="twin_at").rename(columns={"121_at": "PAX8"})
+
+    select(table, labels=labels, genes=1, out=tmp_path / "probes", jobs=1)
+    model = load_model(tmp_path / "probes")
+    assert model.predict(by_symbol, gene_names=names).predicted.tolist() == labels
+    with pytest.raises(InputError, match="--gene-names"):
+        model.predict(by_symbol)
+
+    select(by_symbol, labels=labels, genes=1, out=tmp_path / "symbols", jobs=1)
+    model = load_model(tmp_path / "symbols")
+    assert model.predict(table, gene_names=names, ignore="twin_at").predicted.tolist() == labels
+    with pytest.raises(InputError, match="'PAX8' could be '121_at', 'twin_at'"):
+        model.predict(table, gene_names=names)
 
 
 def test_a_file_for_other_genes_is_refused(write):

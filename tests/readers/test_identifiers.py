@@ -61,6 +61,11 @@ def test_given_symbols_stand_in_for_probes_on_either_side():
     assert match_genes(others, probes, None, symbols).tolist() == [1, 0, -1]
 
 
+def test_of_two_probes_of_a_gene_the_panel_has_the_first_claim():
+    probes, symbols = ["1_at", "2_at"], ["ESR1", "ESR1"]
+    assert match_genes(probes, [ESR1], symbols, first=np.array([1])).tolist() == [-1, 0]
+
+
 def test_exact_names_need_no_table(monkeypatch):
     monkeypatch.delattr(identifiers, "_human_genes")
     assert match_genes(["TP53", ESR1], [f"{ESR1}.3", "TP53"]).tolist() == [1, 0]
