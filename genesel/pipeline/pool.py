@@ -15,6 +15,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.methods.rankings.filters import top_genes
+from genesel.readers.identifiers import match_genes
 from genesel.settings.cell import DEFAULT_POOL, Method
 
 
@@ -35,15 +36,14 @@ class Pool(NamedTuple):
 
 def candidates_of(method: Method, study: Study) -> Candidates:
     genes = study.genes.tolist()
-    names_genes = method.genes or method.force or method.exclude
-    column_of = {gene: column for column, gene in enumerate(genes)} if names_genes else {}
 
-    def columns(key: str, names: list[str]) -> Ints:
-        for name in names:
-            if name not in column_of:
-                hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
-                raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
-        return np.array([column_of[name] for name in dict.fromkeys(names)], np.int64)
+    def columns(key: str, given: list[str]) -> Ints:
+        names = list(dict.fromkeys(given))
+        places = match_genes(names, genes, None, study.gene_table.get("symbol"))
+        for name in (names[at] for at in np.flatnonzero(places < 0)):
+            hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
+            raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
+        return places
 
     forced = columns("force", method.force)
     allowed = np.full(len(genes), not method.genes)

@@ -68,7 +68,7 @@ def why_unmatched(missing: Texts, symbols: Texts | None, study: Study) -> str:
 
 def match_spellings(wanted: Texts, available: Texts) -> Ints:
     """The same, by names alone: as they are, without Ensembl's versions, or as R spells them."""
-    ours, theirs = _listed(wanted), _listed(available)
+    ours, theirs = _listed(wanted), _listed(available if len(wanted) else [])
     place_of = {name: place for place, name in enumerate(theirs)}
     places = np.array([place_of.get(name, -1) for name in ours], np.int64)
     for spelling in (_without_version, _as_in_r):
