@@ -123,7 +123,7 @@ FORMATS: dict[str, tuple[Callable[[Path, pd.DataFrame], Calls], str]] = {
     "xlsx": (xlsx, "pandas.read_excel (calamine)"),
     "ARFF": (arff, "scipy loadarff"),
     "MATLAB": (mat, "scipy loadmat, which we call"),
-    "AnnData": (h5ad, "anndata.read_h5ad, which we call"),
+    "AnnData": (h5ad, "anndata.read_h5ad"),
 }
 
 

@@ -109,7 +109,7 @@ _MATRIX_READERS: dict[str, Callable[[Path, Request], Table]] = {
 # By how the text starts.
 _TEXT_READERS: dict[str, Callable[[Path, str, Request], Table]] = {
     r'"?#1\.[23]\b': read_gct,
-    r"Description\tAccession\t.*\n.*\n\d+\s*\n": read_res,
+    r'"?Description"?[\t,;]"?Accession.*\n.*\n"?\d+[\s,;"]*\n': read_res,
     geo.SERIES_MATRIX: geo.read_series_matrix,
     r"\^(DATABASE|DATASET|SERIES|PLATFORM|Annotation)\b": geo.read_soft,
 }

@@ -11,7 +11,7 @@ from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text
 from genesel.readers.table import Request, Table
 
-_CMAP_MISSING = re.compile(r"-666(\.0+)?")
+_CMAP_MISSING = -666
 
 
 def read_gct(path: Path, text: str, _: Request) -> Table:
@@ -33,20 +33,26 @@ def read_gct(path: Path, text: str, _: Request) -> Table:
     description = headed("desc|title") if len(declared) == 4 else 1
     annotations = {"description": description, "symbol": headed("symbol")}
     rows = grid.rows(range(1, 1 + n_rows))
+    keys, known = (
+        made_unique([row[0] for row in rows]),
+        grid.numbers[1 : 1 + n_rows] != _CMAP_MISSING,
+    )
     sample_data = {
-        name: ["" if _CMAP_MISSING.fullmatch(row[k]) else row[k] for k in samples]
-        for name, row in zip(made_unique([row[0] for row in rows]), rows, strict=True)
+        key: [row[k] if is_known[k] else "" for k in samples]
+        for key, row, is_known in zip(keys, rows, known, strict=True)
     }
     return Table(genes_in_rows(grid, samples, annotations, first_row=1 + n_rows), sample_data)
 
 
 def read_res(path: Path, text: str, _: Request) -> Table:
     """Each sample has a value and a call. The second line describes the arrays."""
-    header, _arrays, count, body = [*text.split("\n", 3), "", "", ""][:4]
-    names = header.rstrip("\t ").split("\t")[2::2]
-    header = "\t".join(["Description", "Accession", *(f"{name}\tcall" for name in names)])
-    grid = grid_of_text(path, f"{header}\n{body}", "\t", first_row=3)
-    _check_count(path, "row 3", "gene", int(count), len(grid.numbers) - 1)
+    header, _arrays, count, body = text.split("\n", 3)
+    mark = header.replace('"', "")[len("Description")]
+    names = header.rstrip(f'{mark}" ').split(mark)[2::2]
+    calls = (cell for name in names for cell in (name.strip('"'), "call"))
+    header = mark.join(["Description", "Accession", *calls])
+    grid = grid_of_text(path, f"{header}\n{body}", mark, first_row=3)
+    _check_count(path, "row 3", "gene", int(re.sub(r"\D", "", count)), len(grid.numbers) - 1)
     return Table(genes_in_rows(grid, range(2, len(grid.header), 2), {"description": 0}, names=1))
 
 

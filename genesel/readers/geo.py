@@ -42,8 +42,10 @@ def read_series_matrix(path: Path, text: str, request: Request) -> Table:
 def sample_columns(path: Path, text: str) -> SampleData:
     """The accessions, each characteristic, and the other !Sample_ rows that tell samples apart."""
     lines = re.findall(r'^"?!Sample_.*', text, re.MULTILINE)
+    mark = re.search("[\t,;]", "".join(lines[:1]))  # a spreadsheet may have saved it again
     with reading(path, "a series matrix"):
-        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter="\t")]
+        split = csv.reader(lines, delimiter=mark[0] if mark else "\t")
+        rows = [[cell.strip() for cell in row] for row in split]
     count = max((len(row) - 1 for row in rows), default=0)
     rows = [row + [""] * (count + 1 - len(row)) for row in rows]
     columns = _characteristics([row for row in rows if "characteristics" in row[0]], count)
@@ -114,4 +116,4 @@ def _head_and_table(path: Path, text: str, kind: str) -> tuple[str, str]:
 
 
 def _grid(path: Path, head: str, body: str) -> Grid:
-    return grid_of_text(path, body, "\t", first_row=head.count("\n") + 2)
+    return grid_of_text(path, body, "\t" if "\t" in body else None, first_row=head.count("\n") + 2)

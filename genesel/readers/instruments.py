@@ -14,7 +14,7 @@ _OLINK_FOOT = ("lod", "missing data", "normalization", "max lod", "plate lod", "
 
 def read_export(grid: Grid, request: Request) -> Table | None:
     """The table, if the grid is such an export."""
-    if grid.header[0].lower() not in (
+    if " ".join(grid.header[0].lower().split()) not in (
         "file attributes",
         "file name",
         "sample id",
@@ -22,7 +22,7 @@ def read_export(grid: Grid, request: Request) -> Table | None:
         "assay",
     ):
         return None
-    stubs = [stub.lower() for stub in grid.columns([0])[0]]
+    stubs = [" ".join(stub.lower().split()) for stub in grid.columns([0])[0]]
     if "olinkid" in stubs and "assay" in stubs:
         return without_ignored_samples(_olink(grid, stubs), request)
     if "code class" in stubs and {"file name", "sample id"}.intersection(stubs):
