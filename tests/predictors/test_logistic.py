@@ -208,3 +208,11 @@ def test_genes_and_covariates_add_up(seed):
 def test_the_rows_of_large_loose_groups_count(seed):
     (X, y), (fresh, _) = table(seed, 300, 4, 2), table(9, 300, 4, 2)
     assert fit(X, y, np.arange(300) // 100).scores(fresh).max(axis=1).mean() > 0.85
+
+
+@pytest.mark.parametrize("scale", [np.asarray, np.exp2, lambda X: np.exp2(X + 2).round()])
+@pytest.mark.parametrize("shift", [6, -6])
+def test_three_samples_a_class_are_enough_for_plain_markers(scale, shift):
+    fresh, truth = table(9, 300, 3, 3, shift)
+    models = (fit(scale(X), y) for X, y in (table(seed, 9, 3, 3, shift) for seed in range(8)))
+    assert np.mean([each.scores(scale(fresh)).argmax(axis=1) == truth for each in models]) > 0.95

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+from scipy.special import softmax
 from scipy.stats import norm
 
 
@@ -63,3 +64,15 @@ def correct_when_left_out(points, y, groups):
         }
         correct += min(distances, key=distances.get, default=None) == label
     return correct
+
+
+def credit_by_size(points, y, shares):
+    seen = np.unique(y[shares > 0])
+    means = np.array([np.average(points[y == c], axis=0, weights=shares[y == c]) for c in seen])
+    return [
+        [
+            softmax(-((point - means)[:, :size] ** 2).sum(axis=1) / 2) @ (seen == label)
+            for point, label in zip(points[shares == 0], y[shares == 0], strict=True)
+        ]
+        for size in range(1, points.shape[1] + 1)
+    ]

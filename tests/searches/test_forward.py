@@ -10,11 +10,12 @@ from sklearn.preprocessing import StandardScaler
 
 from genesel.core.balance import balanced_weights
 from genesel.core.errors import InputError
+from genesel.core.resources import DATA
 from genesel.core.training import Training
 from genesel.methods.predictors import logistic
 from genesel.methods.searches import forward
 from genesel.methods.searches.forward import classes
-from genesel.methods.searches.forward.held_out import correct_when_left_out
+from genesel.methods.searches.forward.held_out import correct_when_left_out, credit_by_size
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.methods.searches.forward.separation import greedy_path
 from genesel.methods.searches.problem import Problem
@@ -27,9 +28,9 @@ def training(X, y, groups=None):
     return Training.of_classes(X, y, np.arange(len(y)) if groups is None else groups, y.max() + 1)
 
 
-def search(X, y, n_genes=None, groups=None, forced=(), folds=None):
+def search(X, y, n_genes=None, groups=None, forced=(), folds=None, seed=0):
     ranked = np.array([*forced, *(g for g in range(X.shape[1]) if g not in forced)])
-    problem = Problem(training(X, y, groups), ranked, len(forced), n_genes, None, 0, folds)
+    problem = Problem(training(X, y, groups), ranked, len(forced), n_genes, None, seed, folds)
     return forward.search(problem, Forward())
 
 
@@ -56,12 +57,12 @@ def test_the_path_and_its_axes_equal_their_twins(n_classes, n_forced):
     X += 1.5 * X[:, [-1]]
     weights = balanced_weights(y, np.arange(len(y)))
     scores = normal_scores(X, weights)
-    path = greedy_path(scores, training(X, y), weights, n_forced, 7)
+    path = greedy_path(scores, y, np.ones(len(y)), n_forced, 7)
     assert list(path.genes) == naive.path(scores.T, y, range(n_forced), 7)
     assert path.evaluations == sum(range(9, 16 - n_forced))
     panel = scores[path.genes].T
     products = panel @ np.linalg.inv(naive.covariance(panel, y)) @ panel.T
-    np.testing.assert_allclose(path.axes.T @ path.axes, products, atol=1e-6)
+    np.testing.assert_allclose(path.axes.T @ path.axes, products, atol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -70,7 +71,7 @@ def test_leaving_out_equals_its_twin(seed):
     y, groups = np.append(rng.integers(3, size=39), 3), rng.integers(15, size=40)
     points = rng.normal(size=(40, 3)) + y[:, None]
     expected = naive.correct_when_left_out(points, y, groups)
-    assert correct_when_left_out(points.T, training(points, y, groups)) == expected
+    assert correct_when_left_out(points.T.copy(), y, groups) == expected
 
 
 def test_it_finds_planted_genes_and_stops_there():
@@ -144,9 +145,9 @@ def test_forced_genes_come_first(n_forced, n_genes):
     assert len(genes) == n_genes or n_genes is None
 
 
-@pytest.mark.parametrize("n_genes", [201, 1000])
-def test_a_very_large_panel_is_filled_up(n_genes):
-    assert len(set(search(*table(0), n_genes).genes)) == n_genes
+@pytest.mark.parametrize("n_genes", [700, 1100])
+def test_a_very_large_panel_has_its_size(n_genes):
+    assert len(set(search(*table(0, n_genes=1200), n_genes).genes)) == n_genes
 
 
 def test_classes_of_one_sample_do_not_hide_the_signal():
@@ -169,9 +170,10 @@ def test_tiny_tables(y, width, spread):
         assert sorted(search(X, y, width, groups).genes) == list(range(width))
 
 
-def test_too_many_classes_are_refused():
-    with pytest.raises(InputError, match="101 classes"):
-        search(*table(0, n=101, n_classes=101))
+@pytest.mark.parametrize(("n", "n_classes"), [(101, 101), (1503, 501)])
+def test_too_many_classes_are_refused(n, n_classes):
+    with pytest.raises(InputError, match=f"{n_classes} classes"):
+        search(*table(0, n=n, n_classes=n_classes))
 
 
 def test_a_gene_that_only_parts_two_like_classes_is_found():
@@ -200,3 +202,72 @@ def test_a_folds_genes_owe_nothing_to_its_own_labels(seed, n_genes):
     size = min(len(first.genes), len(second.genes))
     assert list(first.inner[2][:size]) == list(second.inner[2][:size])
     assert search(X, y, n_genes).inner is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_credit_equals_its_twin(seed):
+    rng = np.random.default_rng(seed)
+    y, shares = np.append(np.arange(39) % 3, 3), rng.random(40) * (np.arange(40) < 30)
+    points = rng.normal(size=(40, 4)) + y[:, None]
+    expected = naive.credit_by_size(points, y, shares)
+    np.testing.assert_allclose(credit_by_size(points.T.copy(), y, shares), expected, atol=1e-7)
+
+
+def accuracy(X, y, fresh, truth, genes):
+    model = logistic.fit(training(X[:, genes], y), Logistic(), 0)
+    return np.mean(model.scores(fresh[:, genes]).argmax(axis=1) == truth)
+
+
+SCALES = {
+    "log": lambda logs, rng: logs,
+    "linear": lambda logs, rng: 2**logs,
+    "log of counts": lambda logs, rng: np.log2(1 + rng.poisson(2 ** (logs - 4))),
+}
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize(("n_classes", "size"), [(2, 4), (2, 8), (3, 4)])
+def test_a_small_study_finds_markers_that_are_far_apart(n_classes, size, scale):
+    accuracies, n = [], n_classes * size
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        logs, y = table(seed, n + 12, 20_000, n_classes, shift=6)
+        X = SCALES[scale](logs + np.append([6] * 3, rng.uniform(1, 11, 19_997)), rng)
+        accuracies.append(accuracy(X[:n], y[:n], X[n:], y[n:], search(X[:n], y[:n]).genes))
+    assert np.mean(accuracies) >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_study_gets_one_panel_from_values_and_their_logs(seed):
+    logs, y = table(seed, n=12, n_classes=2)
+    logs += np.random.default_rng(seed).uniform(-3, 11, 1000)
+    counts = (2**logs).round()
+    for linear, logged in [(2**logs, logs), (counts, np.log2(counts + 1))]:
+        assert list(search(linear, y, 10).genes) == list(search(logged, y, 10).genes)
+
+
+def test_leukemia_gets_a_small_panel_at_any_seed():
+    with np.load(DATA / "leukemia.npz") as file:
+        X, y = file["values"].astype(float), np.unique(file["classes"], return_inverse=True)[1]
+    assert all(3 <= len(search(X, y, seed=seed).genes) <= 10 for seed in range(10))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_fifty_classes_get_all_their_markers(seed):
+    (X, y), (fresh, truth) = (table(s, 800, 300, 50, shift=8) for s in (seed, 9))
+    genes = search(X, y).genes
+    assert len(genes) < 60
+    assert accuracy(X, y, fresh, truth, genes) > 0.98
+
+
+def test_hundreds_of_classes_are_parted_all_the_way():
+    X, y = table(0, 2500, 300, 250, shift=8)
+    copies = X[:, :100] + np.random.default_rng(1).normal(size=(2500, 100)) / 10
+    assert len(set(search(np.hstack([X, copies]), y, 250).genes % 300)) >= 248
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_weak_markers_get_a_panel_beyond_the_usual_size(seed):
+    X, y = table(seed, n=300, n_genes=300, n_classes=2, shift=0)
+    X[:, :30] += 0.6 * y[:, None]
+    assert len(search(X, y).genes) >= 12

@@ -1,11 +1,11 @@
 """The recommended classifier: class-weighted ridge logistic regression on reshaped genes."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
+from statistics import NormalDist, median_low
 
 import numpy as np
 
-from genesel.core.balance import balanced_weights, likeness_in_groups
+from genesel.core.balance import balanced_weights, class_weights, likeness_in_groups
 from genesel.core.probabilities import softmax
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
@@ -19,6 +19,7 @@ STEPS = 8  # between a gene's knots
 KNOT_SHARES = np.array([NormalDist().cdf(score) for score in np.linspace(-2.4, 2.4, STEPS + 1)])
 EASE = 2.0  # a step rises by e / (EASE - e), if the classes explain a share e of its variance
 VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
+TINY_CLASS = 5  # rows: too few to learn a gene's shape from
 COVARIATE_UNIT = 8.0  # stretching a covariate divides its ridge by the square of this
 BLOCK = 2**16  # values transformed at a time: few enough to stay in the processor's cache
 
@@ -51,10 +52,11 @@ def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:
     covariates = np.empty((n_samples, 0)) if data.covariates is None else data.covariates
     design = np.ones((n_genes + covariates.shape[1] + 1, n_samples))
     scores, design[n_genes:-1] = design[:n_genes], COVARIATE_UNIT * covariates.T
+    shape = _straighten if median_low(np.bincount(y)) <= TINY_CLASS else _reshape
     width = max(8, BLOCK // n_samples)
     for start in range(0, n_genes, width):
         block = slice(start, start + width)
-        knots[block], heights[block] = _reshape(data.X[:, block], y, shares, scores[block])
+        knots[block], heights[block] = shape(data.X[:, block], y, shares, scores[block])
 
     fitted = np.zeros((len(design), data.n_classes))
     fitted[:, present] = ridge_softmax(design, y, weights)
@@ -87,6 +89,29 @@ def _reshape(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats
     scale = (total > 1e-12) / np.sqrt(np.maximum(total * (1 + VARIANCE_FLOOR) - between, 1e-12))
     scores *= scale[:, None]
     return knots, heights * scale[:, None]
+
+
+def _straighten(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """Like `_reshape`, but a score follows the value or its log: whichever is more like normal."""
+    genes = np.array(X.T, order="C")
+    lowest = genes.min(axis=1, keepdims=True)
+    offsets = np.where(lowest > 0, 0, 1 - lowest)
+    logs = np.log(genes + offsets)
+    averaging = (y[:, None] == np.arange(y.max() + 1)) * class_weights(y, shares)[:, None]
+
+    def within(values: Floats) -> Floats:
+        return np.square(values - (values @ averaging)[:, y]) @ shares[:, None]
+
+    logged = (lowest >= 0) & (within(logs) * np.exp(2 * logs @ shares[:, None]) < within(genes))
+    values = np.where(logged, logs, genes)
+    levels = np.linspace(values.min(axis=1), values.max(axis=1), STEPS + 1).T.copy()
+    knots = np.where(logged, np.exp(levels * logged) - offsets, levels)
+    mean = values @ shares[:, None]
+    variance = within(values) + VARIANCE_FLOOR * np.square(values - mean) @ shares[:, None]
+    varies = np.ptp(values, axis=1, keepdims=True) > 0
+    heights = varies * (levels - mean) / np.sqrt(variance + 1e-300)
+    _climb(scores, genes, *_ramps(knots), heights)
+    return knots, heights
 
 
 def _ramps(knots: Floats) -> tuple[Floats, Floats]:

@@ -2,63 +2,79 @@
 
 import numpy as np
 
-from genesel.core.balance import balanced_weights
+from genesel.core.balance import class_weights, likeness_in_groups, sample_shares
 from genesel.core.errors import InputError
 from genesel.core.folds import by_first_row
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.methods.searches.forward.gaps import gap_scores
 from genesel.methods.searches.forward.held_out import correct_when_left_out, credit_by_size
 from genesel.methods.searches.forward.normal_scores import normal_scores
-from genesel.methods.searches.forward.screening import screen
+from genesel.methods.searches.forward.screening import (
+    Scorer,
+    means_by_view,
+    scored_blocks,
+    shortlist,
+)
 from genesel.methods.searches.forward.separation import greedy_path
 from genesel.methods.searches.forward.walker import Path
 
-MOST_CHOSEN = 30
-MOST_STEPS = 200  # a larger panel is filled up with the genes that are best on their own
-MOST_CLASSES = 100  # the work grows with the pairs of classes
+GENES_PER_CLASS = 2  # in a panel of unstated size, unless the inner folds show better
+SAMPLES_PER_GENE = 3  # that such a panel has at least
+MOST_CHOSEN = 30  # or the genes for all classes, if they are more
+MOST_STEPS = 1000  # a larger panel is filled up with the genes that are best on their own
+MOST_CLASSES = 500
 
 
 class ClassWalker:
     def __init__(self, data: Training):
-        self.data = Training.of_classes(data.X, by_first_row(data.y), by_first_row(data.groups))
-        if self.data.n_classes > MOST_CLASSES:
-            raise InputError(
-                f"The labels have {self.data.n_classes} classes, and the forward search takes at "
-                f"most {MOST_CLASSES}. Check that they are classes, not sample names or "
-                "measurements."
-            )
-        weights = balanced_weights(self.data.y, self.data.groups)
-        self.shares = weights / weights.sum()
-        self.most_chosen = MOST_CHOSEN
+        y, groups = by_first_row(data.y), by_first_row(data.groups)
+        self.data = Training.of_classes(data.X, y, groups)
+        _refuse_non_classes(self.data.n_classes, len(y))
+        self.worth = sample_shares(y, groups, likeness_in_groups(data.X, y, groups))
+        self.shares = class_weights(y, self.worth) / self.data.n_classes
+        enough = GENES_PER_CLASS * self.data.n_classes
+        self.usual = min(enough, round(self.worth.sum() / SAMPLES_PER_GENE))
+        self.most_chosen = max(MOST_CHOSEN, enough)
+        self.scorer: Scorer = gap_scores(data.X, np.bincount(y, self.worth)) or normal_scores
 
     def walk(self, views: list[Mask], forced: Ints, length: int) -> list[Path]:
-        weights = [self._weights(view) for view in views]
-        shortlists, best_alone = screen(self.data, weights)
-        paths = []
-        for view_weights, shortlist, alone in zip(weights, shortlists, best_alone, strict=True):
-            candidates = _without_repeats(forced, shortlist)
-            scores = normal_scores(self.data.X.take(candidates, axis=1), view_weights)
-            steps = min(length, MOST_STEPS, len(candidates))
-            path = greedy_path(scores, self.data, view_weights, len(forced), steps)
-            genes = candidates[path.genes]
-            if steps < length:
-                genes = _without_repeats(forced, genes, np.argsort(-alone, kind="stable"))[:length]
-            paths.append(path._replace(genes=genes))
-        return paths
+        all_means = means_by_view(self.data, views, self.worth, self.scorer)
+        return [
+            self._path(view, means, forced, length)
+            for view, means in zip(views, all_means, strict=True)
+        ]
 
     def gains(self, path: Path, view: Mask) -> Floats:
-        credit = credit_by_size(path.axes, self.data.y, self._weights(view))
-        return credit - 1 / self.data.n_classes
+        return credit_by_size(path.axes, self.data.y, self.worth * view) - 1 / self.data.n_classes
 
     def correct(self, path: Path, size: int) -> int | None:
         if size > len(path.axes):
             return None
-        return correct_when_left_out(path.axes[:size], self.data)
+        return correct_when_left_out(path.axes[:size], self.data.y, self.data.groups)
 
-    def _weights(self, view: Mask) -> Floats:
-        weights = np.zeros(len(view))
-        weights[view] = balanced_weights(self.data.y[view], self.data.groups[view])
-        return weights
+    def _path(self, view: Mask, means: Floats, forced: Ints, length: int) -> Path:
+        y, steps = self.data.y, min(length, MOST_STEPS)
+        candidates = _without_repeats(forced, shortlist(means, steps))
+        weights, scores = np.zeros(len(y)), np.empty((len(candidates), len(y)))
+        weights[view] = class_weights(y[view], self.worth[view])
+        for block, part in scored_blocks(self.data.X.take(candidates, 1), weights, self.scorer):
+            scores[block] = part
+        path = greedy_path(scores, y, self.worth * view, len(forced), steps)
+        genes = candidates[path.genes]
+        if steps < length:
+            best_alone = np.argsort(-means.var(axis=0), kind="stable")
+            genes = _without_repeats(forced, genes, best_alone)[:length]
+        return path._replace(genes=genes)
+
+
+def _refuse_non_classes(n_classes: int, n_rows: int) -> None:
+    if n_classes > MOST_CLASSES or n_classes > max(100, n_rows / 2):
+        raise InputError(
+            f"The labels have {n_classes:,} classes in {n_rows:,} samples. The forward search takes"
+            f" at most {MOST_CLASSES}, and past 100 needs two samples a class. Check that they are"
+            " classes, not sample names or measurements."
+        )
 
 
 def _without_repeats(*lists: Ints) -> Ints:

@@ -2,68 +2,83 @@
 
 import numpy as np
 
-from genesel.core.balance import sample_shares
-from genesel.core.training import Training
+from genesel.core.balance import class_weights
+from genesel.core.matrix import evenly
 from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit import kernel
+from genesel.methods.searches.forward.sums import class_means
 from genesel.methods.searches.forward.walker import Path
 
 VARIANCE_FLOOR = 0.05  # added to the variance within classes, of a total of 1
 SOFTNESS = 6.0  # two classes at squared distance D are confused about as exp(-D / SOFTNESS)
 DOUBT = 500  # the number of samples at which a weak correlation is half believed
 SCEPTICISM = 0.5  # per class: the squared z-score at which a class mean is half believed
+MOST_SCEPTICISM = 25.0
 REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the samples
+MOST_PAIRS = 500  # that one step weighs
+MOST_ROWS = 4000  # that correlations are measured on
 
 
-def averaging(y: Ints, weights: Floats) -> Floats:
-    """The matrix that turns samples into class means, for the classes that have weight."""
-    members = (np.unique(y[weights > 0])[:, None] == y) * weights
-    return members / members.sum(axis=1, keepdims=True)
-
-
-def greedy_path(
-    scores: Floats, data: Training, weights: Floats, n_forced: int, length: int
-) -> Path:
+def greedy_path(scores: Floats, y: Ints, shares: Floats, n_forced: int, length: int) -> Path:
     """Take the first `n_forced` genes, then always the one that leaves the least confusion.
 
-    `scores` are normal scores under these weights, a row for each gene.
+    `shares` are the rows' worth in independent samples, and 0 on those held out. `scores` have a
+    row for each gene, of variance 1 when the classes count alike.
 
     Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
     part out of all the others, as a Cholesky factorisation does.
     """
-    y, seen = data.y, weights > 0
-    average = averaging(y, weights)
-    sizes = (average[:, seen] > 0) @ sample_shares(y[seen], data.groups[seen])
-    means = average @ scores.T
-    spread = np.sqrt(1 - means.var(axis=0) + VARIANCE_FLOOR)
-    residuals = (scores - means.T @ (average > 0)) * np.sqrt(weights)
-    residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True)) + 1e-9
-    belief = weights.sum() / (weights.sum() + DOUBT)
-
-    first, second = np.triu_indices(len(means), 1)
+    sizes, means = np.bincount(y, shares), class_means(scores, y, shares)
+    residuals, belief = _residuals(scores, means, y, shares)
+    sizes, means = sizes[sizes > 0], means[sizes > 0]
+    within = np.maximum(1 - means.var(axis=0), 0)
+    own = np.einsum("gr,gr->g", residuals, residuals)  # less than `within`, where some is borrowed
+    residuals /= np.sqrt(np.maximum(own, len(sizes) * within))[:, None] + 1e-6
+    spread = np.sqrt(within + VARIANCE_FLOOR)
     centres = _trusted(means / spread, sizes)
-    gaps = centres[first] - centres[second]  # pairs of classes by genes
-    unexplained = np.ones(len(scores))
-    distances = np.zeros(len(gaps))
-    genes = np.empty(length, np.int64)
-    loadings = np.empty((length, len(scores)))
-    axes = np.empty((length, len(y)))
+
+    pairs = np.array(np.triu_indices(len(centres), 1))
+    distances, unexplained = np.zeros(pairs.shape[1]), np.ones(len(scores))
+    genes, loadings = np.arange(length), np.empty((length, len(scores)))
+    novelties, left = np.empty(length), np.empty((min(len(distances), MOST_PAIRS), len(scores)))
     for step in range(length):
-        gene = step
         if step >= n_forced:
-            urgency = np.exp((distances.min(initial=np.inf) - distances) / SOFTNESS)
-            confusion = urgency @ np.exp(gaps**2 / (-SOFTNESS * unexplained))
+            urgency = _log_confusions(left, centres, unexplained, pairs, distances)
+            used = left[: len(urgency)]
+            confusion = urgency @ np.exp(used, out=used)
             confusion[genes[:step]] = np.inf
-            gene = int(confusion.argmin())
-        genes[step] = gene
-        earlier, novelty = loadings[:step, gene], np.sqrt(unexplained[gene])
-        correlations = _shrunk(residuals @ residuals[gene], belief)
-        loadings[step] = (correlations - earlier @ loadings[:step]) / novelty
-        axes[step] = (scores[gene] / spread[gene] - earlier @ axes[:step]) / novelty
-        gained = gaps[:, gene] / novelty
-        distances += gained**2
-        gaps -= gained[:, None] * loadings[step]
-        unexplained -= loadings[step] ** 2
+            genes[step] = confusion.argmin()
+        gene = genes[step]
+        novelties[step] = np.sqrt(unexplained[gene])
+        known = loadings[:step, gene] @ loadings[:step]
+        correlations = residuals @ residuals[gene]
+        _take(
+            loadings[step],
+            gene,
+            correlations,
+            belief,
+            known,
+            centres,
+            unexplained,
+            pairs,
+            distances,
+        )
+
+    factor = np.tril(loadings[:, genes].T, -1) + np.diag(novelties)
+    axes = np.linalg.inv(factor) / spread[genes] @ scores[genes]
     return Path(genes, axes, sum(len(scores) - step for step in range(n_forced, length)))
+
+
+def _residuals(scores: Floats, means: Floats, y: Ints, shares: Floats) -> tuple[Floats, float]:
+    """Rows whose products are covariances, summed over the classes, and the belief in them."""
+    rows = np.flatnonzero(shares)
+    if len(rows) > MOST_ROWS:
+        rows = rows[np.argsort(y[rows], kind="stable")[evenly(len(rows), MOST_ROWS)]]
+    residuals = scores.take(rows, axis=1)
+    residuals -= means.T.take(y[rows], axis=1)
+    residuals *= np.sqrt(class_weights(y[rows], shares[rows]))
+    n_samples = min(shares.sum(), len(rows))
+    return residuals, n_samples / (n_samples + DOUBT)
 
 
 def _trusted(means: Floats, sizes: Floats) -> Floats:
@@ -72,9 +87,71 @@ def _trusted(means: Floats, sizes: Floats) -> Floats:
     Among many small classes, chance offsets in all of them would outweigh a marker of one.
     """
     evidence = means**2 * sizes[:, None]
-    return means * evidence / (evidence + SCEPTICISM * len(means))
+    return means * evidence / (evidence + min(SCEPTICISM * len(means), MOST_SCEPTICISM))
 
 
-def _shrunk(correlations: Floats, belief: float) -> Floats:
-    """Cubing silences chance correlations, keeps strong ones, and leaves a valid matrix."""
-    return correlations * (belief + (1 - belief) * REDUNDANCY * correlations**2)
+@kernel
+def _log_confusions(
+    left: Floats, centres: Floats, unexplained: Floats, pairs: Ints, distances: Floats
+) -> Floats:
+    """For pairs of classes by genes, the log of the share of confusion that the gene would leave.
+
+    Gives each pair's confusion so far. If there are more pairs than rows to fill, they are drawn
+    at even steps of their summed confusion, and each stands for its steps.
+    """
+    closest = np.inf
+    for distance in distances:
+        closest = min(closest, distance)
+    urgency, total = np.zeros(len(distances)), 0.0
+    for pair in range(len(distances)):
+        urgency[pair] = np.exp((closest - distances[pair]) / SOFTNESS)
+        total += urgency[pair]
+    factors = np.zeros(len(unexplained))
+    for gene in range(len(factors)):
+        factors[gene] = -1 / (SOFTNESS * max(unexplained[gene], 1e-9))
+
+    row, passed = 0, 0.5
+    for pair in range(len(distances)):
+        weight = urgency[pair]
+        if len(distances) > len(left):
+            passed += weight * len(left) / total
+            weight = np.floor(passed)
+            passed -= weight
+        if weight > 0:
+            first, second, out = centres[pairs[0, pair]], centres[pairs[1, pair]], left[row]
+            for gene in range(len(out)):
+                out[gene] = max((first[gene] - second[gene]) ** 2 * factors[gene], -200.0)
+            urgency[row] = weight
+            row += 1
+    return urgency[:row]
+
+
+@kernel
+def _take(
+    loadings: Floats,
+    taken: int,
+    correlations: Floats,
+    belief: float,
+    known: Floats,
+    centres: Floats,
+    unexplained: Floats,
+    pairs: Ints,
+    distances: Floats,
+) -> None:
+    """Add what a gene gains to the distances, and take its part out of all genes.
+
+    `known` is the part of its correlations that the genes before it account for.
+    """
+    scale = 1 / np.sqrt(unexplained[taken])
+    for pair in range(len(distances)):
+        gap = centres[pairs[0, pair], taken] - centres[pairs[1, pair], taken]
+        distances[pair] += (gap * scale) ** 2
+    for gene in range(len(loadings)):
+        # Cubing silences chance correlations, keeps strong ones, and leaves a valid matrix.
+        r = correlations[gene]
+        loadings[gene] = (r * (belief + (1 - belief) * REDUNDANCY * r * r) - known[gene]) * scale
+        unexplained[gene] -= loadings[gene] ** 2
+    for label in range(len(centres)):
+        centre, gained = centres[label], centres[label, taken] * scale
+        for gene in range(len(centre)):
+            centre[gene] -= gained * loadings[gene]

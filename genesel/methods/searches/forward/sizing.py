@@ -4,24 +4,38 @@ import numpy as np
 
 from genesel.core.folds import by_first_row
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.searches.forward.sums import sums_by_part
 
-CLOSE = 0.02  # of a perfect score, which a smaller panel may give up
+PRICE = 0.03  # of a perfect score: what a panel must gain to be e times as large
+ERRORS_FOR_FEWER, ERRORS_FOR_MORE = 1.0, 2.0  # standard errors by which a size must beat the usual
+FEWEST_TO_TEST = 15  # rows: fewer may not beat chance even with a plain marker
+BLUR = 0.15  # of the log of the size, over which scores are averaged
 
 
-def smallest_good(gains: Floats, shares: Floats, groups: Ints, fewest: int) -> int:
-    """The smallest size that comes close to the best one, or `fewest` if all look like chance.
+def best_size(gains: Floats, shares: Floats, groups: Ints, fewest: int, usual: int) -> int:
+    """The usual size, unless another is clearly worth its price; `fewest` if all look like chance.
+
+    The best of many noisy scores is mostly luck, and would change with the seed.
 
     `gains` are sizes by rows: each row's score, of about 1 at best, less that of a guess.
     The rows' `shares` sum to 1.
     """
-    if fewest >= len(gains) or not _beats_chance(gains.mean(axis=0), shares, groups):
+    if fewest >= len(gains):
         return fewest
-    by_size = gains[fewest - 1 :] @ shares
-    return fewest + int((by_size >= by_size.max() - CLOSE).argmax())
+    groups, usual = by_first_row(groups), min(max(usual, fewest), len(gains))
+    overall, error = _means_and_errors(gains[: 2 * usual].mean(axis=0)[None], shares, groups)
+    if overall[0] <= 2 * error[0] and len(gains.T) >= FEWEST_TO_TEST:
+        return fewest
+    sizes = np.arange(fewest, len(gains) + 1)
+    blur = np.exp(-((np.log(sizes[:, None] / sizes) / BLUR) ** 2) / 2) / sizes
+    leads = blur / blur.sum(axis=1, keepdims=True) @ gains[fewest - 1 :]
+    leads -= leads[usual - fewest].copy()
+    lead, error = _means_and_errors(leads, shares, groups)
+    doubt = error * np.where(sizes > usual, ERRORS_FOR_MORE, ERRORS_FOR_FEWER)
+    return int(sizes[(lead - doubt - PRICE * np.log(sizes)).argmax()])
 
 
-def _beats_chance(gains: Floats, shares: Floats, groups: Ints) -> bool:
-    """Whether the mean gain lies two standard errors above 0."""
-    mean = gains @ shares
-    by_group = np.bincount(by_first_row(groups), shares * (gains - mean))
-    return bool(mean > 2 * np.sqrt(by_group @ by_group))
+def _means_and_errors(scores: Floats, shares: Floats, groups: Ints) -> tuple[Floats, Floats]:
+    means = scores @ shares
+    by_group = sums_by_part(scores - means[:, None], groups, shares, groups.max() + 1)
+    return means, np.linalg.norm(by_group, axis=0)

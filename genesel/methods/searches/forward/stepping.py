@@ -10,7 +10,7 @@ from genesel.core.outcome import Classes
 from genesel.core.training import Training
 from genesel.kernels.arrays import Mask
 from genesel.methods.searches.forward.classes import ClassWalker
-from genesel.methods.searches.forward.sizing import smallest_good
+from genesel.methods.searches.forward.sizing import best_size
 from genesel.methods.searches.forward.trends import TrendWalker
 from genesel.methods.searches.forward.walker import Walker
 from genesel.methods.searches.problem import Found, Problem
@@ -30,7 +30,7 @@ def search(problem: Problem, settings: Forward) -> Found:
         gains = np.zeros((len(path.axes), len(data.X)))
         for view, fold_path in zip(views, inner, strict=True):
             gains[:, ~view] = walker.gains(fold_path, view)
-        size = smallest_good(gains, walker.shares, data.groups, fewest=max(len(forced), 1))
+        size = best_size(gains, walker.shares, data.groups, max(len(forced), 1), walker.usual)
     asked = problem.folds is not None and bool(inner)
     return Found(
         path.genes[:size],

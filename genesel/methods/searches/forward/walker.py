@@ -19,6 +19,10 @@ class Walker(Protocol):
         """How much each row's held-out score counts. They sum to 1."""
 
     @property
+    def usual(self) -> int:
+        """The size of a panel, unless the inner folds clearly favour another."""
+
+    @property
     def most_chosen(self) -> int:
         """The genes that a panel of unstated size may have, beyond the forced ones."""
 
