@@ -36,7 +36,8 @@ class ClassWalker:
         enough = GENES_PER_CLASS * self.data.n_classes
         self.usual = min(enough, round(self.worth.sum() / SAMPLES_PER_GENE))
         self.most_chosen = max(MOST_CHOSEN, enough)
-        self.scorer: Scorer = gap_scores(data.X, np.bincount(y, self.worth)) or normal_scores
+        sizes = np.bincount(y, self.worth).astype(float)
+        self.scorer: Scorer = gap_scores(data.X, sizes) or normal_scores
 
     def walk(self, views: list[Mask], forced: Ints, length: int) -> list[Path]:
         all_means = means_by_view(self.data, views, self.worth, self.scorer)

@@ -19,7 +19,7 @@ from genesel.methods.predictors.straightening import Straightening
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.methods.searches.forward.walker import Path
 
-MOST_CHOSEN = 30
+USUAL, MOST_CHOSEN = 15, 30
 MOST_STEPS = 200  # a larger panel is filled up with the genes that are best on their own
 SHORTLIST = 1000
 BLOCK = 2**16  # values straightened at a time: few enough to stay in the processor's cache
@@ -34,7 +34,7 @@ NOVELTY = 0.1  # the least share of a gene's variance that covariates are taken 
 class TrendWalker:
     """Genes are straightened once, for all views: that owes nothing to the outcome."""
 
-    most_chosen = MOST_CHOSEN
+    usual, most_chosen = USUAL, MOST_CHOSEN
 
     def __init__(self, data: Training):
         self.data, self.weights = data, row_weights(data)
