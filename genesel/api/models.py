@@ -12,6 +12,7 @@ from genesel.core.covariates import coded
 from genesel.core.errors import InputError
 from genesel.core.matrix import dense
 from genesel.core.outcome import Survival
+from genesel.core.scales import from_cycles
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.datasets.load import load_dataset
@@ -127,6 +128,8 @@ def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
     for start in range(0, len(study.samples), height):
         rows = slice(start, start + height)
         table = _aligned(study.values[rows], places)
+        if study.scale == "ct" != named.scale:
+            table = from_cycles(table, named.scale)
         own = None if covariates is None else covariates[rows]
         parts.append(_checked(named, table, named.model.predict(table, own, mode)))
         known.append(

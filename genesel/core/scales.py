@@ -64,6 +64,18 @@ def is_linear(values: Floats) -> bool:
     return bool(top > 7 * middle and top > -3 * np.quantile(values, 0.001))
 
 
+def log_floor(X: Floats) -> float | None:
+    """If the values are linear, a low one at which to floor them for a logarithm."""
+    some = X[evenly(len(X), 10)]
+    some = some[~np.isnan(some)]
+    return float(np.quantile(some[some > 0], 0.05)) if is_linear(some) else None
+
+
+def from_cycles(cycles: Floats, scale: Scale | None) -> Floats:
+    """qPCR's cycles as amounts of unknown unit: linear, or else their logs."""
+    return np.exp2(45 - cycles) if scale in ("counts", "linear") else 40 - cycles
+
+
 def depth_spread(X: Floats) -> float:
     """The SD of the samples' log depths, as far as two halves of the genes agree on it."""
     X = np.nan_to_num(X).clip(0)

@@ -28,6 +28,7 @@ _REPRO = (
     " LEUKEMIA and BREAST, so held-out samples are not all independent."
 )
 _INFERRED = "Class names are inferred from the class sizes."
+_COPIES = "Samples 10 and 73 are near-identical in the source, and so are 18 and 19."
 _TWINS = "sample_11 and sample_170 are identical, as in the source."
 _LUNGS = "Which of the two lung classes is which is unconfirmed."
 _PROSTATE = "The GEMS table has the same samples with 10,509 genes."
@@ -42,7 +43,7 @@ CATALOGUE = {
     "leukemia": Entry(72, 5302, 3, "Golub 1999", (_ONE_T_CELL,)),
     "leukemia_full": Entry(72, 7070, 3, "Golub 1999", (_ONE_T_CELL,), bundled=False),
     "nci60": Entry(61, 6830, 9, "Ross 2000", (_REPRO,)),
-    "srbct": Entry(83, 2308, 4, "Khan 2001"),
+    "srbct": Entry(83, 2308, 4, "Khan 2001", (_COPIES,)),
     "9_tumors": Entry(60, 5726, 9, "Staunton 2001", (_INFERRED,)),
     "11_tumors": Entry(174, 12533, 11, "Su 2001", (_TWINS, _LUNGS)),
     "brain_tumor1": Entry(90, 5920, 5, "Pomeroy 2002"),

@@ -17,7 +17,7 @@ from genesel.experiment.versions import algorithm_version
 from genesel.methods.preprocessing.chain import Candidates
 from genesel.pipeline.pool import candidates_of
 from genesel.settings.cell import Cell, Ranking
-from genesel.settings.classifiers import DEFAULT_PREDICTORS
+from genesel.settings.classifiers import DEFAULT_PREDICTORS, Lasso
 from genesel.settings.estimators import CrossValidation, NoEstimate
 from genesel.settings.searches import NoSearch
 from genesel.spec.loading import GridCell, Spec
@@ -151,6 +151,7 @@ def _yardsticks(
         alone = unselected.model_copy(update={"preprocess": [], "reference": None})
         yield "covariates", alone, candidates._replace(columns=none, forced=none)
     unselected = unselected.model_copy(update={"sensitivity": None, "specificity": None})
+    yield "lasso", unselected.model_copy(update={"classifier": Lasso()}), candidates
     yield "all_genes", unselected, candidates
 
 

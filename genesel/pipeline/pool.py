@@ -8,7 +8,7 @@ import numpy as np
 from genesel.core.design import Design
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.outcome import Classes
-from genesel.core.scales import is_linear
+from genesel.core.scales import log_floor
 from genesel.core.study import Study
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
@@ -36,6 +36,7 @@ class Pool(NamedTuple):
 
 def candidates_of(method: Method, study: Study) -> Candidates:
     genes = study.genes.tolist()
+    named_references = method.reference if isinstance(method.reference, list) else []
 
     def columns(key: str, given: list[str]) -> Ints:
         names = list(dict.fromkeys(given))
@@ -49,9 +50,15 @@ def candidates_of(method: Method, study: Study) -> Candidates:
     allowed = np.full(len(genes), not method.genes)
     allowed[columns("genes", method.genes or [])] = allowed[forced] = True
     allowed[columns("exclude", method.exclude)] = False
+    references = columns("reference", named_references)
+    if shared := np.intersect1d(references, forced).tolist():
+        raise InputError(f"reference: '{genes[shared[0]]}' is also under force.")
+    allowed[references] = False
+    if isinstance(method.reference, int) and method.reference >= len(genes) - len(forced):
+        raise InputError(f"reference: {method.reference} genes leave none to choose from.")
     if not allowed.any():
         raise InputError("exclude: no gene is left to choose from.")
-    return Candidates(np.flatnonzero(allowed), forced, study.scale)
+    return Candidates(np.flatnonzero(allowed), forced, study.scale, references)
 
 
 def pool_size(method: Method) -> int | None:
@@ -90,9 +97,7 @@ def _beyond_covariates(data: Training) -> Training:
     """Each gene less what the covariates tell of it within a class: what is left, it adds."""
     if data.covariates is None or not isinstance(data.outcome, Classes) or not data.X.size:
         return data
-    X = data.X
-    if is_linear(some := X[:: len(X) // 20 + 1]):
-        X = np.log(X.clip(0) + np.quantile(some[some > 0], 0.05))
+    X = data.X if (floor := log_floor(data.X)) is None else np.log(np.maximum(data.X, floor))
     members = np.eye(data.n_classes)[data.y]
     within = data.covariates - members @ (members.T @ data.covariates / members.sum(0)[:, None])
     slopes = np.linalg.solve(within.T @ within + np.eye(within.shape[1]), within.T @ X)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Positive, Settings
 from genesel.settings.classifiers import Classifier, Logistic
 from genesel.settings.estimators import Estimator, KFold
-from genesel.settings.preprocessing import LogCpm, Step
+from genesel.settings.preprocessing import Log2, LogCpm, Step
 from genesel.settings.searches import Forward, Search
 
 RankingMethod = Literal[
@@ -129,6 +129,10 @@ class Method(Settings):
         for key in ("sensitivity", "specificity"):
             if (getattr(self, key) or 100) <= 1:
                 raise ValueError(f"{key}: it is in percent, such as 95")
+        if self.reference and any(
+            isinstance(step, LogCpm | Log2) for step in self.preprocess or ()
+        ):
+            raise ValueError("reference: it normalises and takes logs, so preprocess must not")
         unranked = self.search.algorithm == self.ranking.method == "none"
         if unranked and self.n_genes and not self.genes:
             raise ValueError("n_genes: without a search it takes a ranking to say which genes")

@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, Tag
 
-from genesel.settings.base import Count, MethodSettings
+from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings
 from genesel.settings.own import BUILT_IN, OWN, Own, by_origin
 
 
@@ -58,6 +58,15 @@ class Linear(ClassifierSettings):
     takes_covariates = True
     calibrated = True
     name: Literal["linear"] = "linear"
+
+
+class Lasso(CrossValidated):
+    """The lasso, for any outcome. Inner folds choose its penalty, and so its genes."""
+
+    outcomes = ANY_OUTCOME
+    takes_covariates = True
+    narrows = True
+    name: Literal["lasso"] = "lasso"
 
 
 class C45(CrossValidated):
@@ -129,7 +138,7 @@ class OwnClassifier(Own, CrossValidated):
 
 
 _BuiltIn = Annotated[
-    Logistic | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
+    Logistic | Lasso | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
     Field(discriminator="name"),
 ]
 Classifier = Annotated[

@@ -13,6 +13,7 @@ from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
 from genesel.methods.preprocessing.counts import PerMillion, as_counts, margins_over_depth
+from genesel.methods.preprocessing.reference import Levels
 from genesel.methods.preprocessing.steps import Step, UnfitValue
 from genesel.settings import preprocessing as asked
 from genesel.settings.cell import Method
@@ -26,6 +27,7 @@ class Candidates(NamedTuple):
     columns: Ints  # ascending
     forced: Ints
     scale: Scale | None  # of the table
+    references: Ints = np.arange(0)  # those that the user named
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,10 @@ class Chain:
             return step(X, table)
         except UnfitValue as unfit:
             raise UnfitValue(unfit.problem, unfit.row, int(self.genes[unfit.column])) from None
+
+    @property
+    def references(self) -> Ints:
+        return self.steps[0].references if self.steps else self.genes[:0]
 
     def columns(self, kept: Ints) -> Chain:
         return Chain(self.genes[kept], tuple(step.columns(kept) for step in self.steps))
@@ -75,12 +81,39 @@ def normalises_depth(method: Method, scale: Scale | None) -> bool:
 
 def _normaliser(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
     """The step that makes samples comparable, on the genes for which it does."""
+    if method.reference or (candidates.scale == "ct" and method.preprocess != []):
+        return _relative(table, design, candidates, method)
     if normalises_depth(method, candidates.scale):
         step = PerMillion.of(table, candidates.scale)
-        counts = as_counts(dense(table, candidates.columns), step.base)
-        margins = margins_over_depth(counts, step.depths(table), design.outcome.strata)
+        margins = _margins_over_depth(step, table, design, candidates)
         return Chain(fit_to_choose(margins, candidates, method), (step,))
     return Chain(candidates.columns, ())
+
+
+def _margins_over_depth(
+    step: PerMillion, table: Any, design: Design, candidates: Candidates
+) -> Floats:
+    counts = as_counts(dense(table, candidates.columns), step.base)
+    return margins_over_depth(counts, step.depths(table), design.outcome.strata)
+
+
+def _relative(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
+    levels, references = Levels.of(table, design, candidates.scale), candidates.references
+    if isinstance(method.reference, int):
+        # With a fixed list of markers, the references come from the rest of the table.
+        rest = np.setdiff1d(np.arange(table.shape[1]), candidates.columns)
+        is_fixed = method.genes and len(rest) >= method.reference
+        allowed = np.setdiff1d(rest if is_fixed else candidates.columns, candidates.forced)
+        references = levels.stablest(allowed, min(method.reference, len(allowed)))
+        candidates = candidates._replace(columns=np.setdiff1d(candidates.columns, references))
+    elif not method.reference:
+        references = levels.always_detected()
+    margins = levels.margins(design.outcome.strata)[candidates.columns]
+    if holds_counts(candidates.scale):
+        depth = PerMillion.of(table, candidates.scale)
+        margins = np.minimum(margins, _margins_over_depth(depth, table, design, candidates))
+    columns = fit_to_choose(margins, candidates, method)
+    return Chain(columns, (levels.step(references, columns, is_assay=bool(method.reference)),))
 
 
 def fit_to_choose(margins: Floats, candidates: Candidates, method: Method) -> Ints:

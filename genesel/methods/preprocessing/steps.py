@@ -31,6 +31,11 @@ class Step:
         """X holds some columns of the table's rows. Only a normaliser looks at the others."""
         raise NotImplementedError
 
+    @property
+    def references(self) -> Ints:
+        """The columns that an assay must measure beside the panel. With any, it needs no other."""
+        return np.arange(0)
+
     def columns(self, kept: Ints) -> Self:
         """The same step for these columns of X."""
         return self
