@@ -15,7 +15,7 @@ from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.steps import Filling, Step, means, medians
 
 WELL_EXPRESSED = 0.8  # references come from the genes above this quantile of level
-MEASURABLE = 0.4  # a marker must lie above this quantile, at least where it is high
+MEASURABLE = 0.3  # a marker must lie above this quantile, at least where it is high
 TARGETED = 1000  # a table of fewer genes is an assay already, and all of them are measurable
 DEEPEST = -12.0  # log2 against the references: an assay sees nothing below it
 LARGEST_LOG = 45.0
@@ -38,7 +38,7 @@ class Relative(Step):
         return self.genes if self.is_assay else self.genes[:0]
 
     def __call__(self, X: Floats, table: Any) -> Floats:
-        """Each sample is read as linear or as logs, whichever it evidently is."""
+        """The values are read as linear or as logs, whichever they evidently are."""
         own = dense(table, self.genes)
         if not own.size:
             return _logs(X, self.scale)
@@ -54,7 +54,8 @@ class Relative(Step):
             return as_logs
         as_linear = self._against(X, own, "linear")
         leaning = 0 if self.scale is None else 1 if was_linear and self.usual < 200 else -1
-        fits = self._misfit(as_linear) < self._misfit(as_logs) + leaning
+        misfit = self._misfit(as_linear) - self._misfit(as_logs)
+        fits = (np.median(misfit) if self.scale else misfit) < leaning
         return np.where((surely_linear | fits & ~surely_logs)[:, None], as_linear, as_logs)
 
     def _against(self, X: Floats, references: Floats, scale: Scale | None) -> Floats:
