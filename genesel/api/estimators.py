@@ -20,12 +20,14 @@ from genesel.core.scales import judged_scale, stated_scale
 from genesel.core.study import Study, by_position
 from genesel.core.training import Training
 from genesel.core.wording import amount, listing
+from genesel.datasets.cells import as_atlas
 from genesel.datasets.design import designed
 from genesel.evaluation.survival import harrells_c
 from genesel.kernels.arrays import Floats, Mask, Names
 from genesel.methods.predictors import c45
 from genesel.pipeline.feasibility import refuse_unfeasible
 from genesel.pipeline.fitting import EVERYTHING, fit, search_seed
+from genesel.pipeline.gene_lists import with_lists_read
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.pool import candidates_of, make_pool
 from genesel.settings.classifiers import C45, DEFAULT_PREDICTORS
@@ -86,6 +88,10 @@ class _Selector(SelectorMixin, _Estimator):
         prevalence: float | None = None,
         horizon: float | None = None,
         counts: bool | None = None,
+        cells: bool | None = None,
+        most_cells: int | None = None,
+        min_expression: float | None = None,
+        max_expression: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ):
         self.n_genes = n_genes
@@ -103,6 +109,10 @@ class _Selector(SelectorMixin, _Estimator):
         self.prevalence = prevalence
         self.horizon = horizon
         self.counts = counts
+        self.cells = cells
+        self.most_cells = most_cells
+        self.min_expression = min_expression
+        self.max_expression = max_expression
         self.random_state = random_state
 
     def fit(
@@ -129,8 +139,11 @@ class _Selector(SelectorMixin, _Estimator):
             cohorts=as_texts(cohorts, "cohorts", n_samples),
             covariates=columns_of(covariates, n_samples),
         )
-        study, design = designed(study)
         method = self._method()
+        study, design = designed(as_atlas(study, method))
+        method, remarks = with_lists_read(method, study)
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
         refuse_unfeasible(method, design)
         pool = make_pool(study.values, design, candidates_of(method, study), method)
         fitted = fit(pool, method, self._seed(), EVERYTHING)

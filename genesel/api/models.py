@@ -18,6 +18,7 @@ from genesel.core.wording import amount, listing
 from genesel.datasets.load import load_dataset
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.steps import UnfitValue
+from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
@@ -171,7 +172,7 @@ def _checked(named: NamedModel, table: Floats, predictions: Predictions) -> Pred
     """With a flag on each sample that has nothing to go by, and a note on the gaps."""
     gaps = np.isnan(table[:, named.model.panel])
     flags = np.where(gaps.all(axis=1), "no value for any gene of the panel", predictions.flags)
-    if named.scale == "counts":
+    if named.scale == "counts" and not isinstance(named.model.placement, CellCheck):
         flags = np.where(np.nansum(table, axis=1) == 0, "no counts at all", flags)
     notes = predictions.notes
     if gaps.any():

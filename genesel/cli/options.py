@@ -103,6 +103,10 @@ panel = _options(
         help="The panel's size. [default: chosen inside the splits]",
     ),
     click.option(
+        "--force", multiple=True, metavar="GENE|FILE", help="In every panel. May be repeated."
+    ),
+    click.option("--exclude", multiple=True, metavar="GENE|FILE", help="In no panel. Likewise."),
+    click.option(
         "--covariate",
         multiple=True,
         metavar="COLUMN",

@@ -17,6 +17,7 @@ class Design:
     covariates: Floats | None = None  # samples by terms; NaN is missing
     is_test: Mask | None = None  # the study's own split
     across_cohorts: bool = False  # splits hold out whole cohorts, and otherwise groups
+    cells: bool = False  # the samples are single cells
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -26,7 +27,8 @@ class Design:
             None if part is None else part[rows]
             for part in (self.cohorts, self.covariates, self.is_test)
         ]
-        return Design(self.outcome[rows], self.groups[rows], *optional, self.across_cohorts)  # type: ignore[call-arg]
+        flags = self.across_cohorts, self.cells
+        return Design(self.outcome[rows], self.groups[rows], *optional, *flags)  # type: ignore[call-arg]
 
     @property
     def blocks(self) -> Ints:

@@ -31,6 +31,7 @@ class Study:
     cohorts: Names | None = None  # studies, sites, batches or a single-cell study's donors
     split: Names | None = None  # "train" or "test"
     covariates: Columns = field(default_factory=dict)
+    cells: bool = False  # the samples are single cells, and the values a `csr_array`
     notes: tuple[str, ...] = ()  # sentences for the user: each decision, and caveats
 
     @property

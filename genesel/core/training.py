@@ -20,6 +20,7 @@ class Training:
     groups: Ints  # rows with one number belong together, and never test each other
     cohorts: Ints | None = None  # studies, sites, batches or donors
     covariates: Floats | None = None  # samples by clinical variables: standardised, without gaps
+    cells: bool = False  # X holds log(1 + counts per 10,000) of single cells
 
     @classmethod
     def of_classes(
@@ -46,7 +47,7 @@ class Training:
 
     def rows(self, rows: Any) -> Training:
         parts = (self.X, self.outcome, self.groups, self.cohorts, self.covariates)
-        return Training(*(None if part is None else part[rows] for part in parts))  # type: ignore[arg-type]
+        return Training(*(None if part is None else part[rows] for part in parts), self.cells)  # type: ignore[arg-type]
 
     def columns(self, columns: Ints) -> Training:
         return replace(self, X=dense(self.X, columns))

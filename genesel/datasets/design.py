@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from genesel.core.cells import looks_like_cells
 from genesel.core.covariates import coded, covariates_of
 from genesel.core.design import Design
 from genesel.core.errors import InputError
@@ -82,6 +83,7 @@ def designed(study: Study, find_near: bool = True) -> tuple[Study, Design]:
         coded(covariates_of(study.covariates), study.covariates),
         None if study.split is None else study.split == "test",
         across_cohorts=cohorts is not None and _can_be_held_out(cohorts, groups),
+        cells=study.cells,
     )
 
 
@@ -92,7 +94,7 @@ def numbered_samples(study: Study, find_near: bool = True) -> tuple[Ints, Ints |
     if study.cohorts is not None and len(set(study.cohorts.tolist())) > 1:
         cohorts = by_first_row(study.cohorts)  # type: ignore[arg-type]
     groups = components(_numbered(study.groups, len(study.samples)), identical(study.values))
-    if find_near:
+    if find_near and not (study.cells or looks_like_cells(study.values)):
         levels = study.outcome.levels.clip(0)
         groups = components(groups, near_identical(study.values, levels, cohorts))
     return groups, cohorts

@@ -21,6 +21,8 @@ class Split(NamedTuple):
 
 def fitted_to(estimator: Estimator, design: Design) -> Estimator:
     """Where there are splits enough for it, each cohort is left out once."""
+    if isinstance(estimator, KFold) and design.cells:  # so many rows leave a repeat nothing to add
+        estimator = estimator.model_copy(update={"repeats": 1})
     if isinstance(estimator, KFold) and design.across_cohorts:
         n_cohorts = design.blocks.max() + 1
         if n_cohorts <= estimator.folds * estimator.repeats:

@@ -28,7 +28,7 @@ def check_cell(cell: Cell, data: Data, candidates: Candidates, check_values: boo
             raise InputError(f"estimator {estimator.method} is for classes. Use kfold.")
         if isinstance(estimator, Holdout) and design.is_test is not None:
             _check_own_split(data, design.is_test)
-        if check_values and (cell.preprocess or study.counts):
+        if check_values and (cell.preprocess or (study.counts and not study.cells)):
             fit_chain(study.values, design, candidates, cell)
     except UnfitValue as unfit:
         raise unfit.named(study.name, study.samples, study.genes) from None

@@ -11,9 +11,10 @@ from genesel.core.matrix import row_blocks
 from genesel.core.outcome import Classes
 from genesel.core.study import Study
 from genesel.datasets.catalogue import CATALOGUE
+from genesel.datasets.cells import as_atlas
 from genesel.datasets.design import cohort_names, designed, recognised
 from genesel.datasets.load import load_dataset
-from genesel.settings.cell import Source
+from genesel.settings.cell import Cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +32,15 @@ class Data:
         return cohort_names(self.study)
 
 
-def load(source: Source, given: Study | None = None) -> Data:
+def load(cell: Cell, given: Study | None = None) -> Data:
     """`given` has been read already, as a table in memory is."""
+    source = cell.dataset
     options = source.model_dump()
     path, more = options.pop("path"), options.pop("more")
     study = given or load_dataset([path, *more] if more else path, **options)
     find_groups = source.groups != "none"
     study = recognised(study, find_groups, find_cohorts=source.cohort != "none")
+    study = as_atlas(study, cell)
     # The papers' sets keep their samples as published. Their notes name the replicates.
     study, design = designed(study, find_near=find_groups and path not in CATALOGUE)
     if not isinstance(study.values, np.ndarray):

@@ -15,6 +15,7 @@ from genesel.experiment.data import Data, load
 from genesel.experiment.tasks import Work
 from genesel.experiment.versions import algorithm_version
 from genesel.methods.preprocessing.chain import Candidates
+from genesel.pipeline.gene_lists import with_lists_read
 from genesel.pipeline.pool import candidates_of
 from genesel.settings.cell import Cell, Ranking
 from genesel.settings.classifiers import DEFAULT_PREDICTORS, Lasso
@@ -83,10 +84,12 @@ def make_plan(spec: Spec, given: Study | None = None) -> Plan:
     cells, n_tasks = [], 0
     for cell in spec.cells:
         settings = cell.settings
-        source = settings.dataset.model_dump_json()
+        source = settings.model_dump_json(include={"dataset", "cells", "most_cells"})
         if source not in loaded:
-            loaded[source] = load(settings.dataset, given)
+            loaded[source] = load(settings, given)
         data = loaded[source]
+        settings, on_lists = with_lists_read(settings, data.study)
+        remarks |= dict.fromkeys(on_lists)
         narrowing = source + settings.model_dump_json(include=_NARROWING_KEYS)
         is_new = narrowing not in narrowed
         if is_new:
@@ -102,7 +105,7 @@ def make_plan(spec: Spec, given: Study | None = None) -> Plan:
                 f"{spec.name}: over {MOST_TASKS:,} tasks (cells × trials × splits) is too many"
                 " for one run. Split the grid, and merge the runs with `genesel collect`."
             )
-        cells.append(_plan_cell(spec, cell, data, candidates))
+        cells.append(_plan_cell(spec, replace(cell, settings=settings), data, candidates))
     return Plan(spec, cells, list(remarks))
 
 
@@ -131,7 +134,7 @@ def _plan_cell(spec: Spec, cell: GridCell, data: Data, candidates: Candidates) -
     if outputs.panel and not isinstance(estimator, NoEstimate):
         rivals = _yardsticks(estimate_only, design, candidates)
         yardsticks = {name: work(rival, genes) for name, rival, genes in rivals}
-        if design.across_cohorts:
+        if design.across_cohorts and not design.cells:
             once = estimator.model_copy(update={"repeats": 1})
             mixed = replace(design, across_cohorts=False)
             within = work(settings.model_copy(update={"estimator": once}), design=mixed)
@@ -150,6 +153,8 @@ def _yardsticks(
         none = candidates.columns[:0]
         alone = unselected.model_copy(update={"preprocess": [], "reference": None})
         yield "covariates", alone, candidates._replace(columns=none, forced=none)
+    if design.cells:  # a model of all genes would take the whole atlas dense
+        return
     unselected = unselected.model_copy(update={"sensitivity": None, "specificity": None})
     yield "lasso", unselected.model_copy(update={"classifier": Lasso()}), candidates
     yield "all_genes", unselected, candidates

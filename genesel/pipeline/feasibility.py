@@ -21,6 +21,8 @@ def refuse_unfeasible(method: Method, design: Design) -> None:
         if getattr(method, key) is not None and len(classes) != 2:
             raise InputError(f"{key} needs two classes, and the data have {outcome.describe()}.")
     positive_class(classes, method.positive)
+    if (method.min_expression or method.max_expression) and not design.cells:
+        raise InputError("limits on expression are for types of single cells (cells: true).")
     if method.horizon and not isinstance(outcome, Survival):
         raise InputError("horizon is a time, and needs a survival outcome.")
     if method.horizon and isinstance(outcome, Survival):

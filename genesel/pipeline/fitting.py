@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genesel.core.folds import stratified_folds
+from genesel.core.matrix import dense
 from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
 from genesel.kernels.arrays import Floats, Ints
@@ -16,6 +17,7 @@ from genesel.methods.predictors.contract import Fitted, Narrowing
 from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
 from genesel.pipeline.calibration import fit_decision
+from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import fit_forecast
 from genesel.pipeline.model import Model
 from genesel.pipeline.placement import fit_placement
@@ -51,7 +53,7 @@ class Fit(NamedTuple):
             return np.nan
         if self.found.correct is not None:
             return self.found.correct / len(data.y)
-        own = replace(data.columns(self.found.genes), covariates=None)
+        own = replace(self.pool.panel(self.found.genes), covariates=None)
         fitness = registry.fitness(own, self.method.classifier, self.seed)
         return int(fitness.score(pack(np.arange(n_genes), n_genes)[None])[0]) / len(data.y)
 
@@ -79,18 +81,24 @@ def model_on(
     pool: Pool, genes: Ints, method: Method, seed: int, needs: Needs, unseen: Floats | None = None
 ) -> tuple[Model, Ints]:
     """The model of these columns of the pool, and those of them that it uses."""
-    predictor = registry.fit(pool.data.columns(genes), method.classifier, seed)
-    if method.classifier.narrows:
+    predictor = registry.fit(pool.panel(genes), method.classifier, seed)
+    if method.classifier.narrows and not pool.design.cells:  # whose total needs every gene
         predictor, genes = _narrowed(predictor, genes, pool)  # type: ignore[arg-type]
     chain = pool.chain.columns(genes)
     if needs.gaps:
-        chain = chain.then(Filling(medians(pool.data.X[:, genes])))
-    placement = fit_placement(pool, genes) if needs.placement and len(genes) else None
+        chain = chain.then(Filling(medians(pool.panel(genes).X)))
+    placement = _placement(pool, genes) if needs.placement and len(genes) else None
     if isinstance(pool.data.outcome, Classes):
         decision = fit_decision(pool, method, unseen)
     else:
         decision = fit_forecast(pool.data.columns(genes), predictor, unseen, method.horizon)
     return Model(chain, pool.covariates, predictor, decision, placement), genes
+
+
+def _placement(pool: Pool, genes: Ints) -> Any:
+    if pool.design.cells:
+        return CellCheck.of(dense(pool.table, pool.chain.genes[genes]), pool.data.y)
+    return fit_placement(pool, genes)
 
 
 def _narrowed(predictor: Narrowing, genes: Ints, pool: Pool) -> tuple[Fitted, Ints]:
@@ -118,7 +126,7 @@ def _cross_fitted(pool: Pool, found: Found, folds: Ints, method: Method, seed: i
         if found.inner is None or pool_size(method):
             unseen[held] = _scores_of_a_new_fit(pool, held, method, seed)
         else:
-            own = data.columns(found.inner[fold])
+            own = pool.panel(found.inner[fold])
             predictor, test = registry.fit(own.rows(~held), method.classifier, seed), own.rows(held)
             unseen[held] = predictor.scores(test.inputs)
     return unseen

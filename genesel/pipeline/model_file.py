@@ -15,6 +15,7 @@ from genesel.core.outcome import Classes
 from genesel.core.scales import Scale
 from genesel.core.study import Study
 from genesel.kernels.arrays import Names
+from genesel.pipeline.cells import CellMarks
 from genesel.pipeline.fingerprints import Fingerprints
 from genesel.pipeline.fitting import Fit
 from genesel.pipeline.migration import from_format_1
@@ -33,7 +34,7 @@ class NamedModel:
     classes: tuple[str, ...]
     scale: Scale | None  # of the training table
     covariates: tuple[Covariate, ...]
-    trained_on: Fingerprints | None
+    trained_on: Fingerprints | CellMarks | None
     settings: dict[str, Any]  # of the method, for the record
 
     @property
@@ -45,12 +46,13 @@ def model_state(fit: Fit) -> dict[str, Any]:
     """What a task records. Its genes are columns of the table."""
     model = fit.model
     if not is_listed(model.predictor):
-        data, settings = fit.pool.data.columns(fit.genes), fit.method.classifier.model_dump()
+        data, settings = fit.pool.panel(fit.genes), fit.method.classifier.model_dump()
         model = replace(model, predictor=Refitted(settings, data.X, data.y, data.groups, fit.seed))
+    marks = CellMarks if fit.pool.design.cells else Fingerprints
     return {
         "settings": fit.method.model_dump(include=_ON_RECORD, exclude_none=True),
         "model": to_plain(model),
-        "trained_on": to_plain(Fingerprints.of(fit.pool.table, model.panel)),
+        "trained_on": to_plain(marks.of(fit.pool.table, model.panel)),
     }
 
 

@@ -7,11 +7,13 @@ import numpy as np
 
 from genesel.core.design import Design
 from genesel.core.errors import InputError, did_you_mean
+from genesel.core.matrix import dense
 from genesel.core.outcome import Classes
-from genesel.core.scales import log_floor
+from genesel.core.scales import holds_counts, log_floor
 from genesel.core.study import Study
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.cells import PanelShare, shortlisted
 from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.methods.rankings.filters import top_genes
@@ -25,13 +27,19 @@ class Pool(NamedTuple):
     candidates: Candidates
     chain: Chain  # from the table to the pool's genes
     covariates: Standardizing | None
-    data: Training  # as the predictor sees them
+    data: Training  # from which `panel` takes what the predictor sees
     searched: Training  # as the ranking and the search do
     ranked: Ints  # columns of `data`, forced ones first and then best first
 
     @property
     def n_forced(self) -> int:
         return len(self.candidates.forced)
+
+    def panel(self, genes: Ints) -> Training:
+        """These columns as their predictor sees them. For cells, that depends on all of them."""
+        data = self.data.columns(genes)
+        shares = [step for step in self.chain.steps if isinstance(step, PanelShare)]
+        return replace(data, X=shares[0](data.X)) if shares else data
 
 
 def candidates_of(method: Method, study: Study) -> Candidates:
@@ -69,12 +77,12 @@ def pool_size(method: Method) -> int | None:
 
 
 def make_pool(table: Any, design: Design, candidates: Candidates, method: Method) -> Pool:
-    chain, X = fit_chain(table, design, candidates, method)
+    chain, X, logs = _prepared(table, design, candidates, method)
     scaling = None if design.covariates is None else Standardizing.of(design.covariates)
     # Classes are numbered among these rows alone: even their count must not come from a test row.
     outcome, covariates = design.outcome.narrowed(), standardized(scaling, design.covariates)
     data = Training(X, outcome, design.groups, design.cohorts, covariates)
-    searched = _beyond_covariates(data)
+    searched = _beyond_covariates(data if logs is None else replace(data, X=logs, cells=True))
 
     forced = np.searchsorted(chain.genes, candidates.forced)
     size, order = pool_size(method), np.arange(X.shape[1])
@@ -86,6 +94,19 @@ def make_pool(table: Any, design: Design, candidates: Candidates, method: Method
         chain, data, searched = chain.columns(kept), data.columns(kept), searched.columns(kept)
         ranked = np.searchsorted(kept, ranked)
     return Pool(table, design, candidates, chain, scaling, data, searched, ranked)
+
+
+def _prepared(
+    table: Any, design: Design, candidates: Candidates, method: Method
+) -> tuple[Chain, Floats, Floats | None]:
+    """The chain and its values. Cells keep their counts, and the search gets logs of its own."""
+    if design.cells and len(candidates.columns):
+        columns, logs = shortlisted(table, design.outcome.levels, candidates, method)
+        if method.preprocess is None and not method.reference:
+            step = PanelShare(logged=not holds_counts(candidates.scale))
+            return Chain(columns, (step,)), dense(table, columns), logs
+        candidates = candidates._replace(columns=columns)
+    return *fit_chain(table, design, candidates, method), None
 
 
 def standardized(scaling: Standardizing | None, covariates: Floats | None) -> Floats | None:

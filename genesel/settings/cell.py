@@ -26,6 +26,7 @@ RankingMethod = Literal[
 Percent = Annotated[float, Field(gt=0, lt=100)]
 
 DEFAULT_POOL = 100
+GENE_LISTS = ("genes", "force", "exclude")  # whose entries may be files
 
 
 class Source(Settings):
@@ -94,11 +95,19 @@ class Method(Settings):
     n_genes: Count | None = None
     """The most genes that the panel may have."""
     genes: list[str] | None = Field(None, min_length=1)
-    """A fixed list: the only genes to consider."""
+    """A fixed list: the only genes to consider, or files of them."""
     force: list[str] = Field(default=[])
-    """Genes that every panel holds."""
+    """Genes that every panel holds, or files of them."""
     exclude: list[str] = Field(default=[])
-    """Genes that no panel holds."""
+    """Genes that no panel holds, or files of them."""
+    cells: bool | None = None
+    """Whether the samples are single cells. By default the values tell."""
+    most_cells: Count = 10_000
+    """A larger atlas is sampled down to about this many cells, evenly by type and donor."""
+    min_expression: Positive | None = None
+    """For cells: a gene must reach this mean, in counts per 10,000, in some type."""
+    max_expression: Positive | None = None
+    """For cells: a gene must not exceed this mean in any type. Forced genes may."""
     reference: Annotated[int, Field(ge=1, le=50)] | list[str] | None = None
     """Measure the panel against reference genes: this many stable ones, or those named."""
     positive: str | None = None

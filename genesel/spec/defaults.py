@@ -3,12 +3,12 @@
 from typing import Any
 
 from genesel.settings.base import method_name, models_in
-from genesel.settings.cell import Method
+from genesel.settings.cell import GENE_LISTS, Method
 from genesel.settings.classifiers import OwnClassifier
 from genesel.settings.own import REGISTERED
 from genesel.settings.searches import OwnSearch
 from genesel.spec.axes import BARE_KEYS, leaves
-from genesel.spec.paths import found_from, with_paths
+from genesel.spec.paths import found_from, gene_or_file, with_paths
 from genesel.spec.tree import Node
 
 # Any search takes these, so that one spec or shell loop can run them all.
@@ -30,6 +30,8 @@ def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -
         dataset = values["dataset"] = with_paths(
             values["dataset"], lambda key, text: found_from(written[key].folder, key, text)
         )
+    for key in (key for key in GENE_LISTS if isinstance(values.get(key), list)):
+        values[key] = [gene_or_file(item.folder, item.plain()) for item in cell.value[key].value]
     search = _section(values, "search", "none" if values.get("genes") else "forward")
     if search.get("algorithm") == "consensus" and isinstance(search.get("of", {}), dict):
         sizes = {key: search.pop(key) for key in _SIZE_KEYS if key in search}

@@ -1,4 +1,4 @@
-"""The files that a spec's `dataset` names."""
+"""The files that a spec names."""
 
 import os
 from collections.abc import Callable
@@ -30,3 +30,12 @@ def found_from(folder: Path, key: str, text: str) -> str:
     """A name that is no file may be a catalogue's or a column's, so it stays."""
     path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path's may raise)
     return str(path) if names_a_file(str(path)) or (key in _FILE_KEYS and path.suffix) else text
+
+
+def gene_or_file(folder: Path, entry: Any) -> Any:
+    """An entry of a list of genes, or its absolute path if it names a file."""
+    if not isinstance(entry, str):
+        return entry
+    path = folder / os.path.expanduser(entry)  # noqa: PTH111
+    is_file = path.suffix.lower() in (".txt", ".csv", ".tsv") or os.path.isfile(path)  # noqa: PTH113
+    return str(path.absolute()) if is_file else entry

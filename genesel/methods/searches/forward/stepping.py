@@ -9,6 +9,7 @@ from genesel.core.folds import stratified_folds
 from genesel.core.outcome import Classes
 from genesel.core.training import Training
 from genesel.kernels.arrays import Mask
+from genesel.methods.searches.forward.cells.walking import CellWalker
 from genesel.methods.searches.forward.classes import ClassWalker
 from genesel.methods.searches.forward.sizing import best_size
 from genesel.methods.searches.forward.trends import TrendWalker
@@ -30,7 +31,8 @@ def search(problem: Problem, settings: Forward) -> Found:
         gains = np.zeros((len(path.axes), len(data.X)))
         for view, fold_path in zip(views, inner, strict=True):
             gains[:, ~view] = walker.gains(fold_path, view)
-        size = best_size(gains, walker.shares, data.groups, max(len(forced), 1), walker.usual)
+        fewest = max(len(forced), path.fewest)
+        size = best_size(gains, walker.shares, data.groups, fewest, walker.usual)
     asked = problem.folds is not None and bool(inner)
     return Found(
         path.genes[:size],
@@ -42,6 +44,8 @@ def search(problem: Problem, settings: Forward) -> Found:
 
 
 def _walker(data: Training) -> Walker:
+    if data.cells:
+        return CellWalker(data)
     return ClassWalker(data) if isinstance(data.outcome, Classes) else TrendWalker(data)
 
 

@@ -9,6 +9,7 @@ class Path(NamedTuple):
     genes: Ints  # in the order taken, forced ones first
     axes: Floats  # genes by all rows: what each adds to those before it, in the walker's own terms
     evaluations: int
+    fewest: int = 1  # a panel of unstated size is cut no shorter
 
 
 class Walker(Protocol):

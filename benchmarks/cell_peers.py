@@ -1,0 +1,54 @@
+"""Other tools for marker genes. `cells.py` runs this in an environment that has them.
+
+python -m venv peers && peers/bin/pip install scanpy nsforest plotly
+peers/bin/pip install --no-deps scGeneFit
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import scanpy as sc
+
+
+def in_turns(lists: list[list[str]]) -> list[str]:
+    places = range(max(map(len, lists)))
+    return list(dict.fromkeys(genes[n] for n in places for genes in lists if n < len(genes)))
+
+
+def wilcoxon(cells: sc.AnnData, sizes: list[int]) -> list[list[str]]:
+    sc.tl.rank_genes_groups(cells, "type", method="wilcoxon", n_genes=max(sizes))
+    names = cells.uns["rank_genes_groups"]["names"]
+    order = in_turns([names[kind].tolist() for kind in names.dtype.names])
+    return [order[:size] for size in sizes]
+
+
+def nsforest(cells: sc.AnnData, sizes: list[int]) -> list[list[str]]:
+    """Each type's markers and then its other binary genes, in turns. 100 trees, not 1,000."""
+    from nsforest import nsforesting, preprocessing
+
+    cells = preprocessing.prep_binary_scores(preprocessing.prep_medians(cells, "type"), "type")
+    found = nsforesting.NSForest(cells, "type", n_trees=100, n_jobs=1, output_folder=".")
+    order = in_turns(found["NSForest_markers"].tolist()) + in_turns(found["binary_genes"].tolist())
+    return [list(dict.fromkeys(order))[:size] for size in sizes]
+
+
+def scgenefit(cells: sc.AnnData, sizes: list[int]) -> list[list[str]]:
+    from scGeneFit.functions import get_markers
+
+    np.random.seed(0)
+    X, y = cells.X.toarray(), cells.obs["type"].cat.codes.to_numpy()
+    found = (get_markers(X, y, size, redundancy=0.25, verbose=False) for size in sizes)
+    return [cells.var_names[genes].tolist() for genes in found]
+
+
+if __name__ == "__main__":
+    tool, atlas, answer, *sizes = sys.argv[1:]
+    cells = sc.read_h5ad(atlas)
+    sc.pp.normalize_total(cells, target_sum=1e4)
+    sc.pp.log1p(cells)
+    started = time.process_time()
+    panels = globals()[tool](cells, list(map(int, sizes)))
+    Path(answer).write_text(json.dumps([panels, time.process_time() - started]))

@@ -1,0 +1,1 @@
+"""The forward search on single cells. docs/cells.md explains it."""
