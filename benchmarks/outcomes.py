@@ -148,7 +148,7 @@ def tuned_coxnet(X, y):
 
 
 def nested_coxnet(X, y):
-    """As `select` nests: three repeats of five folds and a final fit, each with five inner folds."""
+    """As `select` nests: 3 x 5 folds and a final fit, each with five inner folds."""
     tuned_coxnet(X, y)
     splits = RepeatedKFold(n_splits=5, n_repeats=3, random_state=0).split(X)
     return np.mean([merit(y[b], tuned_coxnet(X[a], y[a])(X[b])) for a, b in splits])

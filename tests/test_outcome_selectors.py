@@ -11,7 +11,7 @@ from genesel.core.outcome import Survival, Values
 from genesel.core.training import Training
 from genesel.evaluation.kaplan_meier import kaplan_meier
 from genesel.methods.predictors import cox, linear
-from genesel.methods.predictors.straightening import REACH, Straightening
+from genesel.methods.predictors.straightening import FENCE, REACH, Straightening
 from genesel.methods.searches.forward import search
 from genesel.methods.searches.problem import Problem
 from genesel.settings.searches import Forward
@@ -141,8 +141,15 @@ def test_a_horizon_beyond_the_follow_up_is_refused():
         SurvivalSelector(horizon=60).fit(genes(), times(np.zeros(200)).as_array())
 
 
+def test_tame_genes_are_fenced_by_their_moments():
+    X, copies = np.random.default_rng(0).random((50, 20)), np.arange(50) % 3 + 1
+    rows, fences = X.repeat(copies, axis=0), Straightening.of(X, copies.astype(float))
+    assert_allclose(fences.high, rows.mean(axis=0) + FENCE * rows.std(axis=0))
+
+
 def test_fences_follow_plain_quantiles_of_repeated_rows():
     X, copies = genes(n=50, n_genes=20).round(1), np.arange(50) % 3 + 1
+    X[0] = 30
     ordered = np.sort(X.repeat(copies, axis=0), axis=0)
     low, high = ordered[(np.array([0.05, 0.95]) * len(ordered)).astype(int)]
     fences = Straightening.of(X, copies.astype(float))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from genesel.datasets.catalogue import CATALOGUE
 from genesel.settings.base import method_name, models_in
 from genesel.settings.cell import GENE_LISTS, Method
 from genesel.settings.classifiers import OwnClassifier
@@ -44,8 +45,7 @@ def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -
     needs_ranking = "ranking" in values or (algorithm == "none" and "n_genes" in values)
     ranking = chosen.companions["ranking"]
     _section(values, "ranking", "f_test" if ranking == "none" and needs_ranking else ranking)
-    for_outcome = (name for key, name in _PREDICTORS.items() if dataset.get(key))
-    _section(values, "classifier", next(for_outcome, chosen.companions["classifier"]))
+    _section(values, "classifier", _predictor_for(dataset) or chosen.companions["classifier"])
     if "estimator" in model.model_fields:
         _section(values, "estimator", "kfold")
 
@@ -63,6 +63,15 @@ def methods_named(trees: list[Node]) -> dict[str, set[Any]]:
             if rest == BARE_KEYS.get(section):
                 named.setdefault(section, set()).add(leaf.value)
     return named
+
+
+def _predictor_for(dataset: dict[str, Any]) -> str | None:
+    """None for classes."""
+    for key, name in _PREDICTORS.items():
+        if dataset.get(key):
+            return name
+    entry = None if dataset.get("labels") else CATALOGUE.get(str(dataset.get("path")))
+    return _PREDICTORS["survival"] if entry and entry.classes is None else None
 
 
 def _section(values: dict[str, Any], name: str, default: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from genesel.core.hazards import RiskSets
 from genesel.core.outcome import Survival
 from genesel.core.training import Training
 from genesel.methods.predictors.regression import excess_events, row_weights
-from genesel.methods.predictors.weighted_sum import Design, WeightedSum
+from genesel.methods.predictors.weighted_sum import Ridge, WeightedSum
 from genesel.settings.classifiers import Cox
 
 
@@ -12,7 +12,7 @@ def fit(data: Training, settings: Cox, seed: int) -> WeightedSum:
     assert isinstance(data.outcome, Survival)
     weights = row_weights(data)
     sets = RiskSets(data.outcome, weights, data.groups, data.cohorts)
-    return Design(data, weights).fitted(
+    return Ridge(data, weights).fitted(
         lambda columns, penalties: sets.fit(columns, penalties).coefficients,
         excess_events(data, weights),
         information=sets.events.sum(),

@@ -9,7 +9,7 @@ from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors.regression import centred, row_weights, unexplained
 from genesel.methods.predictors.straightening import Straightening
-from genesel.methods.predictors.weighted_sum import Design, WeightedSum
+from genesel.methods.predictors.weighted_sum import Ridge, WeightedSum
 from genesel.settings.classifiers import Linear
 
 
@@ -25,9 +25,9 @@ class LinearModel:
 def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
     assert isinstance(data.outcome, Values)
     values, weights = data.outcome.values[:, None], row_weights(data)
-    design, scale = Design(data, weights), Straightening.of(values, weights)
+    ridge, scale = Ridge(data, weights), Straightening.of(values, weights)
     if not scale.logged.any():
-        return _on_scale(scale, design, data)
+        return _on_scale(scale, ridge, data)
 
     # Skew may come from the genes, or from effects that multiply: the likelier model tells.
     plain = Straightening.of(values, weights, may_log=False)
@@ -41,18 +41,18 @@ def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
         stretch = np.log(2) * np.exp2(np.average(scale(values)[:, 0], weights=weights))
         return left * stretch**2 if logged else left  # as Box and Cox compare scales
 
-    return min((_on_scale(each, design, data) for each in (scale, plain)), key=error)
+    return min((_on_scale(each, ridge, data) for each in (scale, plain)), key=error)
 
 
-def _on_scale(scale: Straightening, design: Design, data: Training) -> LinearModel:
+def _on_scale(scale: Straightening, ridge: Ridge, data: Training) -> LinearModel:
     assert isinstance(data.outcome, Values)
-    target, weights = scale(data.outcome.values[:, None]), design.weights
+    target, weights = scale(data.outcome.values[:, None]), ridge.weights
 
     def solve(columns: Floats, penalties: Floats) -> Floats:
         weighted = columns.T * weights
         information = weighted @ columns + np.diag(penalties)
         return np.linalg.solve(information, weighted @ target[:, 0]).astype(float)
 
-    total = design.fitted(solve, unexplained(target, weights, data)[:, 0], weights.sum())
+    total = ridge.fitted(solve, unexplained(target, weights, data)[:, 0], weights.sum())
     mean = float(np.average(target[:, 0], weights=weights))
     return LinearModel(replace(total, intercept=total.intercept + mean), scale)

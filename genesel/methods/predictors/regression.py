@@ -7,6 +7,7 @@ from genesel.core.hazards import RiskSets
 from genesel.core.outcome import Survival
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.predictors.straightening import Straightening, column_blocks
 
 COVARIATE_PENALTY = 0.5  # next to none, but a rare level without events gets a finite weight
 DOUBT = 1000  # the number of samples at which shrinkage is halved
@@ -34,6 +35,25 @@ def scales_of(values: Floats, deviations: Floats, weights: Floats) -> Floats:
     """What gives each column's deviations a variance of 1, or 0 if they are only rounding."""
     spread = np.sqrt(weights @ np.square(deviations) / weights.sum())
     return np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-10 * np.abs(values[0]))
+
+
+class StandardGenes:
+    """The genes, straightened, and then standardised within cohorts."""
+
+    def __init__(self, data: Training, weights: Floats, precision: type):
+        self.straightening = Straightening.of(data.X, weights)
+        self.values: Floats = np.empty(data.X.shape, precision)
+        self.means, self.scales = np.empty((2, data.X.shape[1]))
+        for block in column_blocks(*data.X.shape):
+            values = self.straightening[block](data.X[:, block])
+            deviations = centred(values, weights, data.cohorts)
+            self.means[block] = weights @ values / weights.sum()
+            self.scales[block] = scales_of(values, deviations, weights)
+            np.multiply(deviations, self.scales[block], out=self.values[:, block])
+
+    def covariances(self, targets: Floats) -> Floats:
+        """With each row of targets that hold the samples' shares."""
+        return (targets.astype(self.values.dtype) @ self.values).astype(float)
 
 
 def unexplained(values: Floats, weights: Floats, data: Training) -> Floats:

@@ -9,15 +9,17 @@ from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors.regression import (
     COVARIATE_PENALTY,
+    StandardGenes,
     centred,
     covariates_of,
     noisiness,
-    scales_of,
     standardised,
 )
-from genesel.methods.predictors.straightening import Straightening
+from genesel.methods.predictors.straightening import Straightening, column_blocks
 
 SHRINKAGE = 0.4  # the ridge, as a share of a gene's own information, for each unit of noisiness
+MOST_IN_A_PANEL = 100  # more genes than this share the prior weight of so many
+_ROWS = 256  # for the width of a block, which must not depend on the samples
 
 Solver = Callable[[Floats, Floats], Floats]  # from centred columns and their penalties
 
@@ -29,42 +31,43 @@ class WeightedSum:
     intercept: float
 
     def scores(self, X: Floats) -> Floats:
-        n_genes = len(self.straightening.low)
-        terms = np.hstack([self.straightening(X[:, :n_genes]), X[:, n_genes:]]) * self.weights
-        return np.ascontiguousarray(terms).sum(axis=1, keepdims=True) + self.intercept
+        """By `einsum`, whose rounding, unlike BLAS's, does not depend on the other samples."""
+        X, n_genes = np.ascontiguousarray(X), len(self.straightening.low)
+        total = self.intercept + np.einsum("ij,j->i", X[:, n_genes:], self.weights[n_genes:])
+        for block in column_blocks(_ROWS, n_genes):
+            genes = self.straightening[block](X[:, :n_genes][:, block])
+            total += np.einsum("ij,j->i", genes, self.weights[:n_genes][block])
+        return total[:, None]
 
 
-class Design:
+class Ridge:
     """The training rows as columns for a ridge regression, within cohorts."""
 
     def __init__(self, data: Training, weights: Floats):
-        self.weights, self.straightening = weights, Straightening.of(data.X, weights)
-        genes, covariates = self.straightening(data.X), covariates_of(data)
-        self.means = np.append(weights @ genes, weights @ covariates) / weights.sum()
-        deviations = centred(genes, weights, data.cohorts)
-        self.scales = scales_of(genes, deviations, weights)
-        self.genes = deviations * self.scales
-        self.covariates = centred(covariates, weights, data.cohorts)
+        self.weights, self.is_wide = weights, data.X.shape[1] > max(len(data.X), MOST_IN_A_PANEL)
+        self.genes = StandardGenes(data, weights, np.float32 if self.is_wide else np.float64)
+        self.columns = self.genes.values
+        if self.is_wide:  # the solution lies in the span of the rows
+            products = (self.columns @ self.columns.T).astype(float)
+            rounding = 1e-4 * products.diagonal().max() + 1e-9
+            self.columns = np.linalg.cholesky(products + rounding * np.eye(len(products)))
+        self.covariates = covariates_of(data)
+        self.known = centred(self.covariates, weights, data.cohorts)
 
     def fitted(self, solve: Solver, residuals: Floats, information: float) -> WeightedSum:
         """A sum with mean 0. `residuals` are what the covariates leave of the outcome.
 
         `information` is what the samples tell of one gene's coefficient.
         """
-        weights, genes = self.weights, self.genes
-        n_rows, n_genes = genes.shape
-        correlations = (weights * standardised(residuals, weights)) @ genes / weights.sum()
-        penalty = SHRINKAGE * noisiness(correlations, weights) * max(information, 1)
-        if wide := n_genes > n_rows:  # the solution lies in the span of the rows
-            penalty *= max(1, n_genes / 100)
-            squares, axes = np.linalg.eigh(genes @ genes.T)
-            kept = squares > 1e-10 * squares[-1]
-            axes, lengths = axes[:, kept], np.sqrt(squares[kept])
-            genes = axes * lengths
-        counts = genes.shape[1], self.covariates.shape[1]
+        genes, shares = self.genes, self.weights / self.weights.sum()
+        correlations = genes.covariances(shares * standardised(residuals, shares))
+        penalty = SHRINKAGE * noisiness(correlations, self.weights) * max(information, 1)
+        penalty *= max(1, len(correlations) / MOST_IN_A_PANEL)
+        counts = self.columns.shape[1], self.known.shape[1]
         penalties = np.repeat([penalty, COVARIATE_PENALTY], counts)
-        own, others = np.split(solve(np.hstack([genes, self.covariates]), penalties), counts[:1])
-        if wide:
-            own = axes @ (own / lengths) @ self.genes
-        coefficients = np.append(own * self.scales, others)
-        return WeightedSum(self.straightening, coefficients, -float(coefficients @ self.means))
+        own, others = np.split(solve(np.hstack([self.columns, self.known]), penalties), counts[:1])
+        if self.is_wide:
+            own = genes.covariances(np.linalg.solve(self.columns.T, own))
+        own = own * genes.scales
+        mean = own @ genes.means + shares @ self.covariates @ others
+        return WeightedSum(genes.straightening, np.append(own, others), -float(mean))

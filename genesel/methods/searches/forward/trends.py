@@ -7,6 +7,7 @@ from genesel.core.outcome import Values
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.predictors.regression import (
+    StandardGenes,
     centred,
     excess_events,
     noisiness,
@@ -15,14 +16,13 @@ from genesel.methods.predictors.regression import (
     standardised,
     unexplained,
 )
-from genesel.methods.predictors.straightening import Straightening
+from genesel.methods.predictors.straightening import Straightening, column_blocks
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.methods.searches.forward.walker import Path
 
 USUAL, MOST_CHOSEN = 15, 30
 MOST_STEPS = 200  # a larger panel is filled up with the genes that are best on their own
 SHORTLIST = 1000
-BLOCK = 2**16  # values straightened at a time: few enough to stay in the processor's cache
 SHRINKAGE = 0.4  # the ridge, as a share of a gene's variance, for each unit of noisiness
 SMOOTHING = 0.2  # likewise, the ridge of the model of all genes
 OWN = 0.25  # the share of a sample's target that is its own outcome, not the smoothed one
@@ -39,18 +39,25 @@ class TrendWalker:
     def __init__(self, data: Training):
         self.data, self.weights = data, row_weights(data)
         self.shares = self.weights / self.weights.sum()
-        self.genes = np.empty(data.X.T.shape, np.float32)
-        width = max(8, BLOCK // len(data.X))
-        for start in range(0, len(self.genes), width):
-            self.genes[start : start + width] = self._straightened(slice(start, start + width)).T
+        self.genes = StandardGenes(data, self.weights, np.float32)
+        values = self.genes.values
+        for block in column_blocks(*values.shape) if data.covariates is not None else ():
+            left = unexplained(values[:, block], self.weights, data)
+            values[:, block] = left / np.sqrt(np.maximum(self.shares @ left**2, NOVELTY))
         self.likeness = None
-        if len(data.X) <= MOST_SMOOTHED:
-            witnesses = self.genes[evenly(len(self.genes), WITNESSES)]
-            self.likeness = (witnesses.T @ witnesses).astype(float) / len(witnesses)
+        if len(values) <= MOST_SMOOTHED:
+            witnesses = values.take(evenly(values.shape[1], WITNESSES), axis=1)
+            self.likeness = (witnesses @ witnesses.T).astype(float) / witnesses.shape[1]
         self.residuals = self._residuals(self.weights)
 
     def walk(self, views: list[Mask], forced: Ints, length: int) -> list[Path]:
-        return [self._path(self.weights * view, forced, length) for view in views]
+        weights = self.weights * np.array(views)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        residuals = np.array([self._residuals(own) for own in weights])
+        noise = list(map(noisiness, self.genes.covariances(shares * residuals), weights))
+        targets = np.array(list(map(self._smoothed, residuals, weights, noise)))
+        each = zip(self.genes.covariances(shares * targets), shares, noise, strict=True)
+        return [self._path(*view, forced, length) for view in each]
 
     def gains(self, path: Path, view: Mask) -> Floats:
         """Each row's part in the correlation of prediction and outcome."""
@@ -63,16 +70,6 @@ class TrendWalker:
     def correct(self, path: Path, size: int) -> None:
         return None
 
-    def _straightened(self, block: slice) -> Floats:
-        X, weights = self.data.X[:, block], self.weights
-        values = Straightening.of(X, weights)(X)
-        genes = centred(values, weights, self.data.cohorts)
-        genes *= scales_of(values, genes, weights)
-        if self.data.covariates is None:
-            return genes
-        genes = unexplained(genes, weights, self.data)
-        return genes / np.sqrt(np.maximum(self.shares @ genes**2, NOVELTY))
-
     def _residuals(self, weights: Floats) -> Floats:
         """What cohorts and covariates leave of the outcome, for the rows with weight."""
         if not isinstance(self.data.outcome, Values):
@@ -84,30 +81,27 @@ class TrendWalker:
         target[seen, 0] = standardised(straight, own) + normal_scores(values, own)[0]
         return standardised(unexplained(target, weights, self.data)[:, 0], weights)
 
-    def _smoothed(self, residuals: Floats, weights: Floats, ridge: float) -> Floats:
+    def _smoothed(self, residuals: Floats, weights: Floats, noise: float) -> Floats:
         """Drawn towards a ridge model of all genes, which favours genes that others agree with."""
         if self.likeness is None:
             return residuals
         seen, target = np.flatnonzero(weights), OWN * residuals
         likeness = self.likeness[np.ix_(seen, seen)]
-        duals = np.linalg.solve(likeness + np.diag(ridge / weights[seen]), residuals[seen])
+        ridge = np.diag(SMOOTHING * noise / weights[seen])
+        duals = np.linalg.solve(likeness + ridge, residuals[seen])
         target[seen] += (1 - OWN) * (likeness @ duals)
         return target
 
-    def _path(self, weights: Floats, forced: Ints, length: int) -> Path:
-        residuals, shares = self._residuals(weights), weights / weights.sum()
-        noise = noisiness(self.genes @ (shares * residuals).astype(np.float32), weights)
-        target = self._smoothed(residuals, weights, SMOOTHING * noise)
-        alone = self.genes @ (shares * target).astype(np.float32)
+    def _path(self, alone: Floats, shares: Floats, noise: float, forced: Ints, length: int) -> Path:
         merit = np.abs(alone)
         merit[forced] = -1
-        order = np.append(forced, np.argsort(-merit, kind="stable")[: len(merit) - len(forced)])
-        candidates = order[: len(forced) + SHORTLIST]
-        ridge = SHRINKAGE * noise
-        steps = min(length, MOST_STEPS)
-        path = _greedy(self.genes[candidates], alone[candidates], shares, ridge, len(forced), steps)
-        genes = np.append(order[path.genes], np.delete(order, path.genes))[:length]
-        return path._replace(genes=genes)
+        count = min(max(SHORTLIST, length), len(merit) - len(forced))
+        best = np.sort(np.argpartition(-merit, count - 1)[:count])
+        order = np.append(forced, best[np.argsort(-merit[best], kind="stable")])
+        genes, steps = self.genes.values.take(order, axis=1).T, min(length, MOST_STEPS)
+        path = _greedy(genes, alone[order], shares, SHRINKAGE * noise, len(forced), steps)
+        filled = np.append(order[path.genes], np.delete(order, path.genes))
+        return path._replace(genes=filled[:length])
 
 
 def _greedy(
@@ -119,7 +113,7 @@ def _greedy(
     An axis is what a step adds to the prediction.
     """
     single = shares.astype(np.float32)
-    left, variances = alone.astype(float), (np.square(genes) @ single).astype(float) + ridge
+    left, variances = alone.copy(), (np.square(genes) @ single).astype(float) + ridge
     taken, coefficients = np.empty(length, np.int64), np.empty(length)
     loadings, axes = np.empty((length, len(genes))), np.empty((length, len(shares)))
     for step in range(length):
