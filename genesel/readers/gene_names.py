@@ -21,12 +21,12 @@ from genesel.readers.identifiers import (
     with_symbols,
 )
 
-_DATE = re.compile(
+_DATE = (
     r"X?\d\d?[-./ ]+(Feb|Mar|Mär|Mrz|Apr|Sep|Oct|Okt|Nov|Dec|Dez)t?([-./ ]\d+)?"
     r"|(Feb|Mar|Apr|Sep|Oct|Nov|Dec)[-/ ]\d\d"
     r"|\d{4}-\d\d-\d\d([ T]00:00:00)?|\d\d?[/.]\d\d?[/.](19|20)\d\d"
 )
-_DAY_NUMBER = re.compile(r"(3[6-9]|4\d)\d{3}")  # how a spreadsheet stores 1998 to 2036
+_DAY_NUMBER = r"(3[6-9]|4\d)\d{3}"  # how a spreadsheet stores 1998 to 2036
 _SYMBOL_HEADER = re.compile(r"symbol|gene.?assignment|ILMN_Gene", re.IGNORECASE)
 _NO_SYMBOL = ("", "---", "NA", "N/A", "nan", "null")
 
@@ -55,10 +55,10 @@ def symbols_in_file(path: Path, genes: Texts, others: Texts = ()) -> Names:
 
 
 def _dates_noted(study: Study) -> Study:
-    names = [gene.partition("#")[0] for gene in study.genes.tolist()]
-    dates = list(filter(_DATE.fullmatch, names))
-    if 10 * sum(map(str.isdigit, names)) <= len(study.genes):
-        dates += filter(_DAY_NUMBER.fullmatch, names)
+    numbered = 10 * np.strings.isdigit(study.genes).sum() > len(study.genes)
+    pattern = _DATE if numbered else f"{_DATE}|{_DAY_NUMBER}"
+    lines = "\n".join(["", *study.genes.tolist(), ""])
+    dates = [found[1] for found in re.finditer(rf"\n({pattern})(?=[#\n])", lines)]
     if not dates:
         return study
     return study.noted(

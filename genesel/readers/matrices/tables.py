@@ -50,10 +50,10 @@ def spelt(values: Any) -> list[str]:
     values = np.asarray(values)
     if values.dtype == np.float32:  # as typed, and not with a double's digits
         values = values.astype(str).astype(float)
-    return [
-        value.decode() if isinstance(value, bytes) else spell(value) if value == value else ""
-        for value in values.tolist()
-    ]
+    cells = values.tolist()
+    if set(map(type, cells)) == {bytes}:  # as HDF5 gives text
+        return list(map(bytes.decode, cells))
+    return [spell(cell) if cell == cell else "" for cell in cells]
 
 
 def table_of(
