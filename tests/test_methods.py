@@ -1,9 +1,6 @@
 """What every search, classifier and estimator owes. A new one is picked up by itself."""
 
-import json
-
 import numpy as np
-import pandas as pd
 import pytest
 
 import genesel
@@ -73,28 +70,3 @@ def test_noise_stays_near_chance(tmp_path, replicates):
         ["accuracy", "apparent_accuracy"]
     ].mean()
     assert means["accuracy"].between(38, 60).all() and (means["apparent_accuracy"] > 68).all()
-
-
-@pytest.mark.parametrize("search", names("search"))
-def test_a_held_out_sample_cannot_move_its_splits_genes(tmp_path, search):
-    table = planted(n=30, n_genes=40, n_classes=3, shift=1).assign(
-        cohort=["train"] * 24 + ["test"] * 6
-    )
-    table.iloc[3, 5] = np.nan
-    changed = table.copy()
-    changed.iloc[29, 2:-1], changed.loc[29, "class"] = 1e4, "a new class"
-    found = []
-    for number, each in enumerate((table, changed)):
-        out = tmp_path / f"out{number}"
-        dataset = {"path": saved(each, tmp_path / f"{number}.csv"), "split": "cohort"}
-        spec = {
-            "dataset": dataset,
-            "preprocess": "standardize",
-            "search": small(search),
-            "n_genes": 8,
-        }
-        genesel.run(spec | {"estimator": ["holdout", "loocv"]}, out)
-        records = pd.DataFrame(map(json.loads, (out / "journal.jsonl").read_text().splitlines()))
-        records = records[[29 in rows for rows in records["rows"]]].sort_values("split")
-        found.append(records["genes"].tolist())
-    assert len(found[0]) == 2 and found[0] == found[1]

@@ -40,3 +40,12 @@ def test_genes_and_rules_carry_the_frames_names():
     X, y = table.iloc[:, 2:], table["class"]
     assert GeneSelector(3).fit(X, y).get_feature_names_out().tolist() == ["g0", "g1", "g2"]
     assert C45Classifier().fit(X, y).rules().startswith(("g0 <=", "g1 <=", "g2 <="))
+
+
+def test_whole_numbers_are_names_of_genes():
+    table = planted(n_classes=3, shift=9)
+    X, y = table.iloc[:, 2:].set_axis(range(7000, 7060), axis=1), table["class"]
+    selector = GeneSelector(3).fit(X, y)
+    assert sorted(selector.genes_) == ["7000", "7001", "7002"]
+    with pytest.raises(ValueError, match="same order"):
+        selector.predict(X.iloc[:, ::-1])

@@ -40,7 +40,7 @@ def judged_scale(matrix: Matrix) -> Scale:
     values = X[~np.isnan(X)]
     positive = values[values > 0]
     plain: Scale = "linear" if is_linear(values) else "log"
-    if not positive.size or X.shape[1] < FEWEST_GENES or _scaled_by_gene(X):
+    if not positive.size or X.shape[1] < FEWEST_GENES or scaled_by_gene(X):
         return plain
     if np.count_nonzero(values < 0) > max(1, _STRAY * values.size):
         return plain
@@ -90,7 +90,7 @@ def depth_spread(X: Floats) -> float:
     return float(np.sqrt(max(np.cov(halves[:, kept])[0, 1], 0)))
 
 
-def _scaled_by_gene(X: Floats) -> bool:
+def scaled_by_gene(X: Floats) -> bool:
     """Genes scaled to one range, like genotypes and flags, share the highest of their maxima."""
     maxima = np.nan_to_num(np.fmax.reduce(X, axis=0))
     top = np.quantile(maxima, 0.98, method="lower")

@@ -71,7 +71,8 @@ def _profiles(matrix: Matrix, cohorts: Ints | None) -> Floats:
     for rows in [slice(None)] if cohorts is None else [cohorts == c for c in np.unique(cohorts)]:
         own = X[rows]
         if is_linear(own[evenly(len(own), 50)]):
-            own = np.log(own.clip(0) + np.quantile(own[own > 0], 0.2))
+            own = own.clip(0) / (np.sqrt(own.clip(0)).mean(axis=1, keepdims=True) ** 2 + 1e-300)
+            own = np.log(own + np.quantile(own[own > 0], 0.2))
         own = own - own.mean(axis=1, keepdims=True)
         X[rows] = own - own.mean(axis=0) if len(own) > 3 else own
     X -= X.mean(axis=0)

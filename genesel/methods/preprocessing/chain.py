@@ -12,7 +12,8 @@ from genesel.core.matrix import dense
 from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
-from genesel.methods.preprocessing.counts import PerMillion, as_counts, margins_over_depth
+from genesel.methods.preprocessing.counts import PerMillion
+from genesel.methods.preprocessing.depth import margins_over_depth, reads_behind
 from genesel.methods.preprocessing.reference import Levels
 from genesel.methods.preprocessing.steps import Step, UnfitValue
 from genesel.settings import preprocessing as asked
@@ -83,18 +84,26 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
     """The step that makes samples comparable, on the genes for which it does."""
     if method.reference or (candidates.scale == "ct" and method.preprocess != []):
         return _relative(table, design, candidates, method)
-    if normalises_depth(method, candidates.scale):
-        step = PerMillion.of(table, candidates.scale)
-        margins = _margins_over_depth(step, table, design, candidates)
-        return Chain(fit_to_choose(margins, candidates, method), (step,))
-    return Chain(candidates.columns, ())
+    step = (
+        PerMillion.of(table, candidates.scale)
+        if normalises_depth(method, candidates.scale)
+        else None
+    )
+    margins = _margins_over_depth(step, table, design, candidates)
+    columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
+    return Chain(columns, (step,) if step else ())
 
 
 def _margins_over_depth(
-    step: PerMillion, table: Any, design: Design, candidates: Candidates
-) -> Floats:
-    counts = as_counts(dense(table, candidates.columns), step.base)
-    return margins_over_depth(counts, step.depths(table), design.outcome.strata)
+    step: PerMillion | None, table: Any, design: Design, candidates: Candidates
+) -> Floats | None:
+    columns, strata = candidates.columns, design.outcome.strata
+    reads = (
+        step.reads(table, columns)
+        if step
+        else reads_behind(table, columns, candidates.scale, strata)
+    )
+    return None if reads is None else margins_over_depth(reads, strata)
 
 
 def _relative(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
@@ -109,9 +118,9 @@ def _relative(table: Any, design: Design, candidates: Candidates, method: Method
     elif not method.reference:
         references = levels.always_detected()
     margins = levels.margins(design.outcome.strata)[candidates.columns]
-    if holds_counts(candidates.scale):
-        depth = PerMillion.of(table, candidates.scale)
-        margins = np.minimum(margins, _margins_over_depth(depth, table, design, candidates))
+    depth = PerMillion.of(table, candidates.scale) if holds_counts(candidates.scale) else None
+    if (over_depth := _margins_over_depth(depth, table, design, candidates)) is not None:
+        margins = np.minimum(margins, over_depth)
     columns = fit_to_choose(margins, candidates, method)
     return Chain(columns, (levels.step(references, columns, is_assay=bool(method.reference)),))
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.matrix import dense
+from genesel.core.matrix import dense, glimpse
 from genesel.core.scales import LOG_BASES, Scale
 from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.methods.preprocessing.depth import Reads
 from genesel.methods.preprocessing.steps import Step, refuse
 
-FAINT = 5.0  # counts in a shallow sample, below which a gene's zeros and ties tell the depth
-CLEAR = 5.0  # standard errors by which a faint gene's rate must differ, to count nonetheless
 LEAST_READS = 0.2  # the share of the training reads that a new table's genes must account for
 
 
@@ -25,30 +24,39 @@ class PerMillion(Step):
     genes: Ints  # their sum is the depth
     shares: Floats  # of each in that sum, which tell what an absent one would have added
     base: float = 0.0  # if the values are logs of 1 + count
+    added: float = 0.0  # to every count, by whoever meant to take logs
 
     @classmethod
     def of(cls, table: Any, scale: Scale | None) -> PerMillion:
-        base = LOG_BASES.get(scale, 0.0)
-        counts = as_counts(dense(table), base)
+        some = glimpse(table, 20, 2000)
+        added = float(scale == "counts" and np.mean(some == 1) > 0.02 > 100 * np.mean(some < 1))
+        step = cls(np.arange(table.shape[1]), np.empty(0), LOG_BASES.get(scale, 0.0), added)
+        counts = step._counts(dense(table))
         counts = np.nan_to_num(counts) if np.isnan(counts.sum()) else counts
         depths = counts.sum(axis=1)
         sums = 1 / np.where(depths > 0, depths, np.inf) @ counts
-        return cls(np.arange(table.shape[1]), sums / max(sums.sum(), 1e-300), base)
+        return replace(step, shares=sums / max(sums.sum(), 1e-300))
 
     def __call__(self, X: Floats, table: Any) -> Floats:
-        refuse(X < 0, X, "is not a count, which log_cpm needs.")
+        if X.min(initial=0) < 0 or np.isnan(X.sum()):
+            if np.mean(X < 0) > 0.01:
+                refuse(X < 0, X, "is not a count, which log_cpm needs.")
+            X = np.where(X < 0, np.nan, X)  # a stray one stands for a missing value
         depths = self.depths(table)[:, None]
-        normalised = as_counts(X, self.base) * (1e6 / np.where(depths > 0, depths, 1.0))
+        normalised = self._counts(X) * (1e6 / np.where(depths > 0, depths, 1.0))
         normalised += 1
         return np.log2(normalised, out=normalised)
 
     def depths(self, table: Any) -> Floats:
-        counts = as_counts(dense(table, self.genes), self.base)
+        counts = self._counts(dense(table, self.genes))
         depths = counts.sum(axis=1)
         gaps = np.isnan(depths)
         unseen = np.isnan(counts[gaps]) @ self.shares
         depths[gaps] = np.nansum(counts[gaps], axis=1) / np.maximum(1 - unseen, 1e-9)
         return depths
+
+    def reads(self, table: Any, columns: Ints) -> Reads:
+        return Reads(self._counts(dense(table, columns)), self.depths(table))
 
     def check_table(self, present: Mask) -> None:
         if not present[self.genes].all() and self.shares @ present[self.genes] < LEAST_READS:
@@ -61,26 +69,7 @@ class PerMillion(Step):
     def describe(self) -> str:
         return "normalised for depth as log2(1 + counts per million)"
 
-
-def as_counts(values: Floats, base: float) -> Floats:
-    return np.expm1(values * np.log(base)) if base else values
-
-
-def margins_over_depth(counts: Floats, depths: Floats, strata: Ints) -> Floats:
-    """For each gene, 1 or more if it is safe from depth: well expressed, or clearly different.
-
-    Rates, unlike logs and ranks, have the same mean at any depth, so they can be compared.
-    """
-    counts = np.nan_to_num(counts) if np.isnan(counts.sum()) else counts
-    members = (np.unique(strata)[:, None] == strata).astype(np.float64)
-    depths = np.maximum(depths, 1e-9)
-    observed, exposure = members @ counts, members @ depths
-    level = (observed / exposure[:, None]).max(axis=0) * np.quantile(depths, 0.1)
-
-    rate = observed.sum(axis=0) / exposure.sum() + 1e-300
-    pearson = np.einsum("i,ij,ij->j", 1 / depths, counts, counts) / rate - rate * exposure.sum()
-    dispersion = np.maximum(pearson / max(len(depths) - 1, 1), 1)
-    expected = exposure[:, None] * rate
-    variance = dispersion * expected * (1 - exposure / exposure.sum())[:, None] + 1
-    difference = (abs(observed - expected) / np.sqrt(variance)).max(axis=0)
-    return np.maximum(level / FAINT, difference / CLEAR)
+    def _counts(self, values: Floats) -> Floats:
+        if self.base:
+            return np.expm1(values * np.log(self.base))
+        return np.maximum(values - self.added, 0) if self.added else values

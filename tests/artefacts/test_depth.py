@@ -1,0 +1,74 @@
+"""Sequencing depth is no signal, in whatever form the counts come."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from genesel import GeneSelector
+from genesel.core.scales import judged_scale
+
+N_GENES = 1500
+Y = np.arange(160) % 2
+TRAIN, TEST = slice(80), slice(80, None)
+
+
+def sequenced(seed, ratio, fold=1.0):
+    """The second class is so many times deeper, and has six genes raised by `fold`."""
+    rng = np.random.default_rng(seed)
+    means = np.tile(np.exp(rng.normal(1.5, 3, N_GENES)).clip(0, 5e4), (len(Y), 1))
+    means[np.ix_(Y == 1, np.flatnonzero((means[0] > 30) & (means[0] < 500))[:6])] *= fold
+    depths = np.where(Y, ratio, 1) * np.exp(rng.normal(0, 0.15, len(Y)))
+    return rng.poisson(rng.gamma(10, 0.1, means.shape) * means * depths[:, None]).astype(float)
+
+
+def per_million(values):
+    return values / values.sum(axis=1, keepdims=True) * 1e6
+
+
+LENGTHS = np.exp(np.random.default_rng(0).normal(0, 0.7, N_GENES))
+FORMS = {
+    "raw": lambda counts: counts,
+    "filtered": lambda counts: counts[:, (counts >= 10).mean(axis=0) >= 0.5],
+    "fractional": lambda counts: (counts * np.resize(LENGTHS, counts.shape[::-1]).T ** 0.05).round(
+        2
+    ),
+    "plus one": lambda counts: counts + 1,
+    "logged": lambda counts: np.log2(counts + 1).round(3),
+    "cpm": per_million,
+    "log cpm": lambda counts: np.log2(per_million(counts) + 1).round(3),
+    "tpm": lambda counts: per_million(counts / LENGTHS).round(2),
+    "log tpm": lambda counts: np.log2(per_million(counts / LENGTHS) + 1).round(3),
+}
+
+
+def held_out(X, model=None):
+    return (model or GeneSelector()).fit(X[TRAIN], Y[TRAIN]).score(X[TEST], Y[TEST])
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+@pytest.mark.parametrize("ratio", [1.5, 4])
+@pytest.mark.parametrize("form", FORMS)
+def test_depth_alone_gives_chance_and_a_signal_is_found(form, ratio):
+    assert np.mean([held_out(FORMS[form](sequenced(seed, ratio))) for seed in range(4)]) <= 0.6
+    assert held_out(FORMS[form](sequenced(0, ratio, fold=2.5))) >= 0.9
+
+
+@pytest.mark.parametrize("stray", [-1, 0.5, 1e9, np.nan])
+def test_no_single_cell_decides_whether_values_are_counts(stray):
+    counts = sequenced(0, 1)
+    counts[3, 7] = stray
+    assert judged_scale(counts) == "counts"
+
+
+def test_a_marker_that_is_only_faintly_on_is_found():
+    counts = sequenced(0, 1)
+    counts[:, 0] = np.random.default_rng(0).poisson(3 * Y)
+    assert GeneSelector(1).fit(counts, Y).genes_ == ["gene_1"]
+
+
+def test_a_pipeline_gets_the_values_that_the_selector_judged():
+    depths = np.exp(np.random.default_rng(0).normal(0, 0.8, (len(Y), 1)))
+    steps = make_pipeline(GeneSelector(6), StandardScaler(), LogisticRegression())
+    assert held_out((sequenced(0, 1, fold=2) * depths).round(), steps) > 0.95
