@@ -55,7 +55,7 @@ def _covariate(name: str, texts: Names) -> Covariate:
     # A few words among many numbers are typing errors, which `coded` names.
     if is_number.all() or (is_number.mean() > 0.75 and is_number.sum() > 8):
         return Covariate(name)
-    if len(levels) > min(MOST_LEVELS, max(2, len(texts) // 2)):
+    if len(levels) > min(MOST_LEVELS, max(4, len(texts) // 2)):
         raise InputError(
             f"Covariate '{name}' has {len(levels):,} different texts ({listing(levels.tolist())})."
             " It takes numbers, or a few categories."
