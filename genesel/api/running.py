@@ -22,6 +22,7 @@ from genesel.report.files import Report, make_report
 from genesel.report.results import CellResult
 from genesel.report.tables import Run
 from genesel.spec.loading import Spec, load_spec
+from genesel.spec.saving import spec_file, without_absolute_paths
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,12 +88,12 @@ def run_plan(
     jobs: int | None,
     scheduler: str | None,
     progress: Progress,
-    more_files: Mapping[str, bytes] = {},
+    saves_spec: bool = False,
 ) -> Ending:
     spec = plan.spec
     folder = out or folders.default_folder(spec.name, spec.overrides)
     published = read_published(spec.outputs.published) if spec.outputs.published else None
-    manifest = _manifest(plan)
+    manifest = without_absolute_paths(_manifest(plan), spec)
     with folders.claimed(folder, manifest, is_default=out is None):
         journal = Journal(folder / folders.JOURNAL)
         failed = execute(plan, journal, jobs, scheduler, progress)
@@ -100,14 +101,15 @@ def run_plan(
         for cell, entry in zip(plan.cells, manifest["cells"], strict=True):
             errors = [failed[work.key]["error"] for work in cell.needed if work.key in failed]
             if errors:
-                entry["error"] = errors[0]
+                entry["error"] = without_absolute_paths(errors[0], spec)
                 name = ", ".join(f"{key}={value}" for key, value in cell.cell.axes.items())
                 failures.append(f"{name or spec.name}: {errors[0]}")
             else:
                 results.append(CellResult.of(cell, journal, failed))
         report = make_report(Run(plan, results), published, failures) if results else None
         if report:
-            folders.publish(folder, report.files | dict(more_files), manifest)
+            saved = {folders.SAVED_SPEC: spec_file(spec, folder)} if saves_spec else {}
+            folders.publish(folder, report.files | saved, manifest)
     return Ending(folder, report, failures, all(record["bad_input"] for record in failed.values()))
 
 

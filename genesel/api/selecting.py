@@ -10,7 +10,6 @@ from typing import Any
 from genesel.api.models import SavedModel, load_model
 from genesel.api.running import Tables, checked_plan, no_progress, run_plan
 from genesel.datasets.load import load_dataset
-from genesel.experiment.folder import SAVED_SPEC
 from genesel.settings.cell import Source
 from genesel.spec.selecting import panel_spec
 
@@ -42,11 +41,12 @@ def select(
     if not all(map(_is_text, [*files, *reading.values()])):
         study = load_dataset(data, **reading)
         files, reading = [study.name], {key: _told(key, value) for key, value in reading.items()}
-    spec, saved = panel_spec(list(map(str, files)), reading | options, overrides)
+    spec = panel_spec(list(map(str, files)), reading | options, overrides)
     plan = checked_plan(spec, study)
     with TemporaryDirectory() if out is None else nullcontext(out) as place:
-        files_too = {} if study else {SAVED_SPEC: saved}
-        report = run_plan(plan, Path(place), jobs, scheduler, no_progress, files_too).whole()
+        report = run_plan(
+            plan, Path(place), jobs, scheduler, no_progress, saves_spec=not study
+        ).whole()
         selection = Selection(report.tables)
         selection.headline, selection.model = report.headline, load_model(place)
     return selection

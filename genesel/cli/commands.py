@@ -47,7 +47,7 @@ def run(
             print_plan(plan)
         else:
             folder = out / plan.spec.name if out and len(plans) > 1 else out
-            code = max(code, execute(plan, folder, jobs, scheduler, {}))
+            code = max(code, execute(plan, folder, jobs, scheduler))
     sys.exit(code)
 
 
@@ -72,11 +72,10 @@ def select(
     """
     from genesel.spec.selecting import panel_spec
 
-    spec, saved = panel_spec(data, given, assignments)
+    spec = panel_spec(data, given, assignments)
     from genesel.api.running import checked_plan
-    from genesel.experiment.folder import SAVED_SPEC
 
-    sys.exit(execute(checked_plan(spec), out, jobs, scheduler, {SAVED_SPEC: saved}))
+    sys.exit(execute(checked_plan(spec), out, jobs, scheduler, saves_spec=True))
 
 
 @main.command()

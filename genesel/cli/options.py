@@ -16,6 +16,22 @@ def _options(*options: Callable) -> Callable:
     return decorate
 
 
+def _run_plugins(context: click.Context, option: click.Parameter, files: tuple[Path, ...]) -> None:
+    for file in files:
+        from genesel.methods.own.registering import run_plugin
+
+        run_plugin(file)
+
+
+_plugin = click.option(
+    "--plugin",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    callback=_run_plugins,
+    expose_value=False,
+    help="Run this Python file, which registers methods of your own. May be repeated.",
+)
 running = _options(
     click.option(
         "--set",
@@ -34,6 +50,7 @@ running = _options(
         "--jobs", type=click.IntRange(1), metavar="N", help="Cores to use. [default: all]"
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Send the tasks to this Dask scheduler."),
+    _plugin,
 )
 reading = _options(
     click.option(
@@ -86,6 +103,7 @@ predicting = _options(
     click.option(
         "--green", metavar="FILE", help="The green table of two-colour arrays; DATA is the red."
     ),
+    _plugin,
 )
 
 

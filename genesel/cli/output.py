@@ -1,11 +1,14 @@
 """Progress and results on the terminal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from genesel.cli.process import RESUME, say
+from genesel.core.progress import heard_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,17 +25,18 @@ def execute(
     out: Path | None,
     jobs: int | None,
     scheduler: str | None,
-    more_files: dict[str, bytes],
+    saves_spec: bool = False,
 ) -> int:
     """Run a plan, print its result, and return the exit code."""
     from tqdm import tqdm
 
     from genesel.api.running import run_plan
 
-    def progress(done: int, total: int) -> tqdm:
+    @contextmanager
+    def progress(done: int, total: int) -> Iterator[tqdm]:
         if done:
             say(f"Resuming: {done:,} of {total:,} tasks are done.")
-        return tqdm(
+        bar = tqdm(
             desc=plan.spec.name,
             total=total,
             initial=done,
@@ -40,9 +44,17 @@ def execute(
             disable=None,
             leave=False,
             smoothing=0,
+            miniters=0,
         )
 
-    ending = run_plan(plan, out, jobs, scheduler, progress, more_files)
+        def show(stage: str) -> None:
+            bar.set_postfix_str(stage, refresh=False)
+            bar.update(0)  # which redraws it, if that is due
+
+        with bar, heard_by(show):
+            yield bar
+
+    ending = run_plan(plan, out, jobs, scheduler, progress, saves_spec)
     if ending.report:
         print_report(ending.report, ending.folder)
     for failure in ending.failures[:_MOST_PRINTED_FAILURES]:

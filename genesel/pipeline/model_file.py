@@ -47,7 +47,9 @@ def model_state(fit: Fit) -> dict[str, Any]:
     model = fit.model
     if not is_listed(model.predictor):
         data, settings = fit.pool.panel(fit.genes), fit.method.classifier.model_dump()
-        model = replace(model, predictor=Refitted(settings, data.X, data.y, data.groups, fit.seed))
+        outcome = None if isinstance(data.outcome, Classes) else data.outcome
+        stored = Refitted(settings, data.X, data.y, data.groups, fit.seed, outcome)
+        model = replace(model, predictor=stored)
     marks = CellMarks if fit.pool.design.cells else Fingerprints
     return {
         "settings": fit.method.model_dump(include=_ON_RECORD, exclude_none=True),

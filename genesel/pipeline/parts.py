@@ -1,7 +1,7 @@
 """A model's parts as plain JSON values, and back. A file can name only the parts listed here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, get_type_hints
@@ -9,15 +9,18 @@ from typing import Any, get_type_hints
 import numpy as np
 from pydantic import TypeAdapter
 
+from genesel.core.errors import InputError
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods import registry
 from genesel.methods.predictors.contract import Fitted
 from genesel.settings.classifiers import Classifier
+from genesel.settings.own import REGISTERED
 
 # By module. Stored models name these parts and their fields, so a change takes a migration.
 _PARTS = {
     "core.covariates": "Covariate",
+    "core.outcome": "Survival Values",
     "methods.predictors.c45.tree": "Tree",
     "methods.predictors.linear": "LinearModel",
     "methods.predictors.lasso": "LassoModel",
@@ -50,11 +53,21 @@ class Refitted:
     y: Ints
     groups: Ints
     seed: int
+    outcome: Any = None  # unless it is the classes in y
 
     @cached_property
     def _fitted(self) -> Fitted:
+        name = self.settings["name"]
+        if "digest" in self.settings and name not in REGISTERED["name"]:
+            raise InputError(
+                f"The model's classifier, {name}, is not one of genesel's. Register it as for"
+                " training: with --plugin FILE, or with genesel.register in Python."
+            )
         settings: Classifier = TypeAdapter(Classifier).validate_python(self.settings)
-        return registry.fit(Training.of_classes(self.X, self.y, self.groups), settings, self.seed)
+        data = Training.of_classes(self.X, self.y, self.groups)
+        return registry.fit(
+            replace(data, outcome=self.outcome or data.outcome), settings, self.seed
+        )
 
     def scores(self, X: Floats) -> Floats:
         return self._fitted.scores(X)

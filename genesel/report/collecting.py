@@ -8,6 +8,7 @@ from typing import Any
 
 from genesel.core.errors import InputError
 from genesel.experiment.folder import MANIFEST, REPLACED, read_manifest
+from genesel.spec.axes import BARE_KEYS
 from genesel.spec.loading import column_name, setting
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,8 @@ def collect(roots: Sequence[Path]) -> dict[str, list[Any]]:
             }
             rows.append({"run": folder.as_posix(), "spec": manifest["name"], **values, **row})
     names = dict.fromkeys(name for row in rows for name in row)
+    for section in names.keys() & BARE_KEYS:  # `classifier` says all that `classifier.name` does
+        names.pop(f"{section}.{BARE_KEYS[section]}", None)
     return {name: [row.get(name) for row in rows] for name in names}
 
 

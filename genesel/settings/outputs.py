@@ -64,6 +64,8 @@ class Statistics(Settings):
 
     compare: str
     """The dotted key, or `variant`, whose values are compared."""
+    quantity: Literal["accuracy", "balanced_accuracy", "auc", "c_index", "r"] = "accuracy"
+    """What they are compared on."""
     without: list[str] = Field(default=[])
     """Values of that key to leave out."""
 

@@ -1,7 +1,7 @@
 """The files that a spec names."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,15 @@ _COLUMN_KEYS = ("labels", "survival", "outcome")  # COLUMN, FILE or FILE:COLUMN
 
 
 def names_a_file(text: str) -> bool:
-    """As FILE, or as FILE:COLUMN."""
-    return any(map(os.path.isfile, (text, text.rpartition(":")[0])))
+    """As FILE, as FILE:COLUMN, or as the folder of a sparse matrix."""
+    is_file = any(map(os.path.isfile, (text, text.rpartition(":")[0])))
+    return is_file or (os.path.isdir(text) and any(Path(text).glob("*.mtx*")))  # noqa: PTH112
+
+
+def paths_in(dataset: dict[str, Any]) -> Iterator[str]:
+    """Each text that may name a file."""
+    for value in filter(None, map(dataset.get, (*_FILE_KEYS, *_COLUMN_KEYS))):
+        yield from value if isinstance(value, list) else [value]
 
 
 def with_paths(dataset: dict[str, Any], change: Callable[[str, str], str]) -> dict[str, Any]:

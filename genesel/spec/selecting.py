@@ -6,20 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from genesel.settings.cell import Source
 from genesel.spec.loading import Spec, load_spec
-from genesel.spec.paths import names_a_file
 
 _ESTIMATOR = {"method": "kfold", "folds": 5, "repeats": 3}
 _ENDPOINTS = ("labels", "survival", "outcome")
 
 
-def panel_spec(
-    files: Sequence[str], options: dict[str, Any], assignments: Sequence[str]
-) -> tuple[Spec, bytes]:
-    """The spec, and the text of a file that gives the same one from any folder."""
+def panel_spec(files: Sequence[str], options: dict[str, Any], assignments: Sequence[str]) -> Spec:
     given = {key: _plain(value) for key, value in options.items() if value not in (None, (), [])}
     if isinstance(given.get("genes"), int):
         given["n_genes"] = given.pop("genes")
@@ -41,15 +35,7 @@ def panel_spec(
     # Other groups or another size are another experiment, and get a folder of their own.
     told = {f"dataset.{key}": value for key, value in reading.items() if key not in _ENDPOINTS}
     told |= {key: value for key, value in given.items() if key != "permutations"}
-    spec = replace(spec, overrides=told | spec.overrides)
-
-    cell = spec.cells[0].settings.model_dump(exclude_none=True)
-    for key in ("path", "labels", "green"):
-        value = cell["dataset"].get(key, "")
-        if names_a_file(value):
-            cell["dataset"][key] = str(Path(value).absolute())
-    saved = spec.outputs.model_dump(exclude_defaults=True) | cell
-    return spec, yaml.safe_dump(saved, sort_keys=False, allow_unicode=True).encode()
+    return replace(spec, overrides=told | spec.overrides)
 
 
 def _plain(value: Any) -> Any:

@@ -22,7 +22,7 @@ MOST_BYTES = 2_000_000
 _TEXT_KEYS = {
     *("dataset", "path", "labels", "groups", "split", "ignore", "sheet", "green"),
     *("more", "survival", "outcome", "cohort", "covariate", "layer", "gene_names", "positive"),
-    *("genes", "force", "exclude", "title", "description", "caption", "only", "without"),
+    *("genes", "force", "exclude", "title", "description", "caption", "only", "without", "digest"),
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from genesel.core import progress
 from genesel.core.errors import InputError
 from genesel.core.seeds import seed_for
 from genesel.kernels.jit import inline, kernel
@@ -43,9 +44,10 @@ def search(problem: Problem, settings: Swarm) -> Found:
     scores = fitness.score(positions).copy()
     evaluations, history = len(scores), [scores.mean()]
     bests, best_scores, leader = positions.copy(), scores.copy(), scores.argmax()
-    for _ in range(settings.generations):
+    for generation in range(1, settings.generations + 1):
         if best_scores[leader] >= n_samples:
             break
+        progress.tell(f"generation {generation} of {settings.generations}")
         before = positions.copy()
         _move(positions, velocities, bests, bests[leader], constants, rng)
         _repair(positions, velocities, n_genes, forced, most, rng)
