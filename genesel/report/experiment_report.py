@@ -7,6 +7,7 @@ import pandas as pd
 
 from genesel.pipeline.parts import from_plain
 from genesel.report import figures
+from genesel.report.compared_runs import compared_quantity, compared_runs
 from genesel.report.page import Section, filled_columns
 from genesel.report.tables import Run
 from genesel.settings.outputs import Statistics
@@ -101,21 +102,8 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
         comparisons as statistics,  # SciPy's statistics are slow to import
     )
 
-    flattered: dict[str, None] = {}
-    rows = []
-    for result in run.results:
-        cell = result.planned.cell
-        method = str(cell.value(settings.compare))
-        if method in settings.without:
-            continue
-        values = result.by_trial["accuracy"]
-        if np.isnan(values).all():
-            values, flattered[method] = result.by_trial["apparent_accuracy"], None
-            method += " (apparent)"
-        block = repr([value for key, value in cell.axes.items() if key != settings.compare])
-        rows += [(method, block, value) for value in values]
-    runs = pd.DataFrame(rows, columns=["method", "block", "value"])
-
+    runs, flattered = compared_runs(run, settings)
+    title = f"Mean {compared_quantity(run, settings).replace('_', ' ')}"
     lsd = statistics.fisher_lsd(runs, "full").rename(columns={"p": "p_full"})
     for model in ("additive", "blocks"):
         lsd[f"p_{model}"] = statistics.fisher_lsd(runs, model)["p"]
@@ -133,11 +121,13 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
     )
     n_blocks = runs["block"].nunique()
     drawn = (
-        ("intervals", figures.intervals(tables["intervals"])) if len(tables["intervals"]) else None
+        ("intervals", figures.intervals(tables["intervals"], title))
+        if len(tables["intervals"])
+        else None
     )
     return tables, [
         Section(
-            "Mean accuracy by method",
+            f"{title} by method",
             f"Student's intervals over the {n_blocks} blocks.{caution}",
             tables["intervals"],
             drawn,

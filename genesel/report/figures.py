@@ -92,13 +92,13 @@ def z_scores(scores: Floats) -> Figure:
 
 
 @rendered
-def intervals(table: pd.DataFrame) -> Figure:
+def intervals(table: pd.DataFrame, title: str) -> Figure:
     figure, axes = canvas(4.5, 0.2 + 0.3 * len(table))
     rows = np.arange(len(table))
     axes.hlines(rows, table["low"], table["high"], color=BLUE)
     axes.plot(table["mean"], rows, "o", color=BLUE)
     name_rows(axes, table["method"].tolist())
-    axes.set(xlabel="Mean accuracy (%), with its 95% interval")
+    axes.set(xlabel=f"{title}{' (%)' * ('accuracy' in title)}, with its 95% interval")
     axes.grid(axis="x", alpha=0.3)
     return figure
 

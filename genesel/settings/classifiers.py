@@ -130,7 +130,7 @@ class Airs(CrossValidated):
     """Memory cells that vote."""
 
 
-class OwnClassifier(Own, CrossValidated):
+class OwnClassifier(CrossValidated, Own):
     """A registered scikit-learn estimator. Other keys are its parameters."""
 
     named_by = "name"

@@ -64,8 +64,8 @@ class Statistics(Settings):
 
     compare: str
     """The dotted key, or `variant`, whose values are compared."""
-    quantity: Literal["accuracy", "balanced_accuracy", "auc", "c_index", "r"] = "accuracy"
-    """What they are compared on."""
+    quantity: Literal["accuracy", "balanced_accuracy", "auc", "c_index", "r"] | None = None
+    """What they are compared on. By default `accuracy`, `c_index` or `r`, as suits the outcome."""
     without: list[str] = Field(default=[])
     """Values of that key to leave out."""
 

@@ -154,7 +154,7 @@ class Forest(Peer):
     """Trees in the forest."""
 
 
-class OwnSearch(Own, SearchSettings):
+class OwnSearch(SearchSettings, Own):
     """A registered search function or scikit-learn selector. Other keys are its parameters."""
 
     named_by = "algorithm"

@@ -169,3 +169,35 @@ def test_a_file_system_without_flock(run, monkeypatch):
     monkeypatch.setattr("fcntl.flock", flock)
     run("--out", OUT.absolute())
     assert (OUT / "summary.csv").exists() and not list(OUT.glob(".lock*"))
+
+
+def test_a_project_can_be_moved(cli, tmp_path, monkeypatch):
+    (first := tmp_path / "first").mkdir()
+    monkeypatch.chdir(first)
+    table = planted()
+    saved(table.drop(columns="class"), "t.csv"), saved(table[["sample", "class"]], "l.csv")
+    labels = f"{first}/l.csv:class"
+    cli("select", first / "t.csv", "--labels", labels, "--set", "estimator=none", "--out", "r/a")
+    assert not [
+        name for name in ("spec.yaml", "run.json") if "first" in (first / "r/a" / name).read_text()
+    ]
+    done = journal(first / "r/a")
+    first.rename(tmp_path / "second")
+    monkeypatch.chdir(tmp_path)
+    assert "holds another" not in cli("run", "second/r/a/spec.yaml", "--out", "second/r/a").stderr
+    assert journal(Path("second/r/a")) == done
+
+
+def test_collect_names_a_method_once(run, cli):
+    run("--set", "classifier=knn", "--set", "trials=1")
+    run("--set", "classifier.name=c45", "--set", "trials=1")
+    merged = pd.read_csv(io.StringIO(cli("collect", "results").stdout))
+    assert set(merged["classifier"]) == {"knn", "c45"} and "classifier.name" not in merged
+
+
+@pytest.mark.parametrize("axis", ["classifier", "classifier.name"])
+@pytest.mark.parametrize("compare", ["classifier", "classifier.name"])
+def test_methods_are_compared_by_either_name(run, axis, compare):
+    keys = f"{axis}=[knn,c45]", f"statistics.compare={compare}"
+    run("--set", keys[0], "--set", keys[1], "--set", "search.generations=1", "--out", OUT)
+    assert len(pd.read_csv(OUT / "intervals.csv")) == 2 and len(pd.read_csv(OUT / "lsd.csv")) == 1

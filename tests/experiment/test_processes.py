@@ -12,7 +12,22 @@ import pytest
 
 from tests.made_up import csv_bytes, planted, saved
 
-SPEC = "dataset: t.csv\nsearch: {algorithm: genetic, population: [40, 60]}\ntrials: 25\nfigures: []"
+SPEC = "dataset: t.csv\nsearch: {algorithm: genetic, population: [20, 30]}\ntrials: 15\nfigures: []"
+PLUGIN = """
+import os
+from random import sample
+from sklearn.ensemble import ExtraTreesClassifier
+from genesel import register
+import beside
+
+class Trees(ExtraTreesClassifier):
+    pass
+
+register("trees", Trees(3))
+register("lottery", lambda problem: sample(problem.genes.tolist(), beside.size()))
+register("fatal", lambda problem: os._exit(1))
+"""
+OWN = ["--plugin", "own.py", "--set=search=lottery", "--set=classifier=trees", "--set=trials=2"]
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +35,8 @@ def place(tmp_path_factory):
     folder = tmp_path_factory.mktemp("processes")
     saved(planted(n=80, n_genes=200, shift=1), folder / "t.csv")
     (folder / "s.yaml").write_text(SPEC)
+    (folder / "own.py").write_text(PLUGIN)
+    (folder / "beside.py").write_text("def size(): return 4")
     return folder
 
 
@@ -54,20 +71,15 @@ def test_two_threads(place, expected):
     assert csv_bytes(place / "two") == expected
 
 
-def test_two_processes(place):
-    refitted = (
-        "--set",
-        "classifier=naive_bayes",
-        "--set",
-        "search.generations=1",
-        "--set",
-        "search.population=4",
-        "--set",
-        "trials=2",
-    )
-    for jobs in "12":
-        finish(start(place, *refitted, "--out", f"bayes{jobs}", "--jobs", jobs))
-    assert csv_bytes(place / "bayes1") == csv_bytes(place / "bayes2")
+@pytest.fixture(scope="module")
+def expected_of_own(place):
+    finish(start(place, *OWN, "--out", "own1", "--jobs", "1"))
+    return csv_bytes(place / "own1")
+
+
+def test_two_processes_with_methods_of_ones_own(place, expected_of_own):
+    finish(start(place, *OWN, "--out", "own2", "--jobs", "2"))
+    assert csv_bytes(place / "own2") == expected_of_own
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
@@ -115,18 +127,42 @@ def dask(folder, *arguments):
             process.kill()
 
 
-def test_a_cluster_that_loses_a_worker(place, expected, tmp_path):
+def test_a_cluster_that_loses_a_worker_and_then_its_scheduler(
+    place, expected, expected_of_own, tmp_path
+):
     pytest.importorskip("distributed")
     address, out = free_address(), place / "cluster"
     worker = "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"
-    with dask(tmp_path, "scheduler", "--host", address), dask(tmp_path, *worker) as first:
+    with dask(tmp_path, "scheduler", "--host", address) as head, dask(tmp_path, *worker) as first:
         process = start(place, "--out", out, "--scheduler", address)
         wait_for_work(process, out)
         first.kill()  # the only one that holds the data
         assert not (out / "summary.csv").exists()
         with dask(tmp_path, *worker):
             finish(process)
-    assert csv_bytes(out) == expected
+            assert csv_bytes(out) == expected
+            finish(start(place, *OWN, "--out", "own3", "--scheduler", address))
+            assert csv_bytes(place / "own3") == expected_of_own
+            process = start(place, "--out", "lost", "--set=trials=500", "--scheduler", address)
+            wait_for_work(process, place / "lost")
+            head.kill()
+            said = finish(process, code=1)
+    assert f"{address} is lost" in said and "same command" in said and "Traceback" not in said
+
+
+def test_workers_that_die_or_lack_genesel(place, tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    address = free_address()
+    worker = "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"
+    without = "--preload", "import sys; sys.modules['genesel'] = None"
+    with dask(tmp_path, "scheduler", "--host", address):
+        with dask(tmp_path, *worker):
+            fatal = "--plugin", "own.py", "--set=search=fatal", "--out", "fatal"
+            assert "died" in finish(start(place, *fatal, "--scheduler", address), code=1)
+        with dask(tmp_path, *worker, *without):
+            said = finish(start(place, "--out", "lacking", "--scheduler", address), code=2)
+    assert "Install the same genesel" in said and "Traceback" not in said
 
 
 def test_an_address_that_does_not_answer(place):
