@@ -112,12 +112,12 @@ def test_a_folder_in_use_is_refused(run):
 
 
 def test_a_failing_cell_spares_the_others(run, cli, monkeypatch):
-    select = tasks.select
+    fit = tasks.fit
 
-    def fail_in_one(pool, settings, seed):
-        return select(pool, settings, seed) if settings.search.population == 8 else 1 / 0
+    def fail_in_one(pool, settings, *rest):
+        return fit(pool, settings, *rest) if settings.search.population == 8 else 1 / 0
 
-    monkeypatch.setattr(tasks, "select", fail_in_one)
+    monkeypatch.setattr(tasks, "fit", fail_in_one)
     assert "search.population=4: ZeroDivisionError" in run("--out", OUT, code=1).stderr
     assert pd.read_csv(OUT / "summary.csv")["search.population"].tolist() == [8]
     assert len(cli("collect", OUT).stdout.splitlines()) == 2
