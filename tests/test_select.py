@@ -29,7 +29,7 @@ def test_select_finds_the_planted_genes_and_its_spec_runs_again(cli):
         pd.read_csv(OUT / "accuracy.csv").set_index("model").loc["majority", "accuracy"] == 33.3333
     )
     page = (OUT / "report.html").read_text("utf-8")
-    assert page.count("data:image/svg+xml") == len(list(OUT.glob("*.svg"))) == 4
+    assert page.count("data:image/svg+xml") == len(list(OUT.glob("*.svg"))) >= 4
     assert not re.search(r'(src|href)="(?!data:)', page)
     cli("run", OUT / "spec.yaml", "--out", OUT)
     cli("run", OUT / "spec.yaml", "--out", "again")

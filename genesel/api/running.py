@@ -15,11 +15,12 @@ from genesel.core.study import Study
 from genesel.experiment import folder as folders
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan, make_plan
+from genesel.experiment.results import CellResult
 from genesel.experiment.runner import Progress, execute
 from genesel.experiment.versions import FORMAT_VERSION, algorithm_version, versions
 from genesel.report.comparison import read_published
-from genesel.report.files import Report, make_report
-from genesel.report.results import CellResult
+from genesel.report.files import make_report
+from genesel.report.page import Report
 from genesel.report.tables import Run
 from genesel.spec.loading import Spec, load_spec
 from genesel.spec.saving import spec_file, without_absolute_paths

@@ -14,12 +14,13 @@ from genesel.core.outcome import Classes, Outcome
 from genesel.core.positive import positive_class
 from genesel.core.wording import amount, listing
 from genesel.datasets.design import cohort_names, numbered_samples, recognised
+from genesel.evaluation.classes import accuracy, balanced_accuracy
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.validation import Validation
 from genesel.pipeline.model_file import NamedModel
 
 if TYPE_CHECKING:
-    from genesel.report.files import Report
+    from genesel.report.page import Report
 
 log = logging.getLogger(__name__)
 
@@ -76,8 +77,7 @@ def _validation(named: NamedModel, answers: Answers, prevalence: float | None) -
         prevalence and prevalence / 100,
         named.settings.get("horizon"),
     )
-    held = every[outcome.known & ~trained_on]
-    return Validation(named, study, predictions, trained_on, held, question, cohort_names(study))
+    return Validation(named, study, predictions, trained_on, every, question, cohort_names(study))
 
 
 def in_the_models_terms(named: NamedModel, outcome: Outcome | None) -> Outcome:
@@ -110,11 +110,12 @@ def log_accuracy(named: NamedModel, answers: Answers, was_asked: bool) -> None:
         if was_asked:
             raise
         return
-    _, predicted, flags, _ = answers.predictions
-    y = outcome.levels[outcome.known]
-    right = ((predicted == outcome.levels) & (flags == ""))[outcome.known]
+    scores, predicted, flags, _ = answers.predictions
+    samples, answered = np.arange(len(flags)), np.where(flags == "", predicted, -1)
+    every = HeldOut(outcome, scores, answered, samples, samples, None, samples * 0, locked=True)
+    held = every[outcome.known]
     log.info(
         "Accuracy %.1f%% (%d of %d samples); balanced accuracy %.1f%%.",
-        *(100 * right.mean(), right.sum(), len(y)),
-        100 * np.mean([right[y == code].mean() for code in np.unique(y)]),
+        *(100 * accuracy(held).value, (held.predicted == held.codes).sum(), len(held)),
+        100 * balanced_accuracy(held).value,
     )

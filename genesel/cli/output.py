@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from genesel.experiment.plan import Plan
-    from genesel.report.files import Report
+    from genesel.report.page import Report
 
 _MOST_PRINTED_ROWS = 100
 _MOST_PRINTED_FAILURES = 5
@@ -67,6 +67,8 @@ def execute(
 def print_report(report: "Report", folder: Path) -> None:
     click.echo(report.headline)
     _print_table(report.main_table)
+    for doubt in report.doubts:
+        say(doubt)
     say(f"Results are in {folder}; open {folder / 'report.html'}.")
 
 

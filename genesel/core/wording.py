@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def amount(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith("s") else "s"
+    plural = "es" if noun.endswith(("s", "ch")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 

@@ -24,22 +24,24 @@ class Roc(NamedTuple):
     true_positive_rate: Floats
 
 
-@within_cohorts
 def accuracy(held: HeldOut) -> Estimate:
     """A model is only as settled as its rare classes make it."""
     sizes = np.bincount(held.codes, held.weights)[_present(held)]
     unevenness = min(sizes.mean() * (1 / sizes).mean(), _MOST_UNEVENNESS)
-    return share(held, held.predicted == held.codes, held.weights)._replace(rise=unevenness)
+    return share(held, held.predicted == held.codes, held.even_weights)._replace(rise=unevenness)
 
 
-@within_cohorts
 def recall(held: HeldOut, label: int) -> Estimate:
-    return share(held, held.predicted == label, held.weights * (held.codes == label))
+    """The mean over the cohorts that have the class."""
+    return share(held, held.predicted == label, held.estimate(_by_class) * (held.codes == label))
 
 
 def balanced_accuracy(held: HeldOut) -> Estimate:
-    """The mean recall. Each is first averaged over the cohorts that have the class."""
-    return mean_of(recall(held, label) for label in _present(held))
+    """The mean recall. A cohort's own mix of classes, or its lack of one, cannot raise it."""
+    weights, right = held.estimate(_by_class), held.predicted == held.codes
+    recalls = np.bincount(held.codes, weights * right)
+    influence = weights * (right - recalls[held.codes]) / weights.sum()
+    return share(held, right, weights)._replace(influence=influence)
 
 
 def auc(held: HeldOut) -> Estimate:
@@ -125,6 +127,15 @@ def _hedges_g(X: Floats, case: Mask) -> Floats:
     spread = np.sqrt(sum(len(side) * side.var(axis=0) for side in sides) / freedom)
     gap = sides[0].mean(axis=0) - sides[1].mean(axis=0)
     return gap / np.where(spread > 1e-12, spread, np.nan) * (1 - 3 / (4 * freedom - 1))
+
+
+def _by_class(held: HeldOut) -> Floats:
+    """Weights that sum to 1 in each class, and count its cohorts alike."""
+    weights = held.weights
+    if held.cohorts is not None:
+        cell = held.cohorts * held.scores.shape[1] + held.codes
+        weights = weights / np.bincount(cell, weights)[cell]
+    return weights / np.bincount(held.codes, weights)[held.codes]
 
 
 def _present(held: HeldOut) -> list[int]:

@@ -30,7 +30,8 @@ def doubts(study: Study, groups: Ints, assessment: Assessment | None) -> list[st
 def _about_the_figures(assessment: Assessment) -> Iterator[str]:
     outcome = assessment.held.outcome
     if assessment.figure(main_metric(outcome)).low <= measures(outcome).CHANCE:
-        yield "The interval includes chance: these samples do not show that the panel works."
+        where = " in a new cohort" if assessment.cohorts else ""
+        yield f"The interval includes chance: it does not show that the panel works{where}."
     if 0 < len(assessment.cohorts) < FEW_COHORTS:
         yield f"{len(assessment.cohorts)} cohorts say little about the next one."
 
@@ -71,6 +72,7 @@ def _confounded(study: Study) -> Iterator[str]:
         for name, texts in study.sample_table.items()
         if len(np.unique(texts[rows])) <= _MOST_LEVELS
         and _matters(association(texts[rows], strata))
+        and (study.cohorts is None or association(texts[rows], study.cohorts[rows]).strength < 0.99)
     ]
     if linked:
         yield (

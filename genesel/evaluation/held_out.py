@@ -69,6 +69,13 @@ class HeldOut:
         return 1 / np.bincount(self.samples)[self.samples]
 
     @cached_property
+    def even_weights(self) -> Floats:
+        """Likewise, but every cohort counts alike."""
+        if self.cohorts is None:
+            return self.weights
+        return self.weights / np.bincount(self.cohorts, self.weights)[self.cohorts]
+
+    @cached_property
     def by_cohort(self) -> dict[int, tuple[Ints, HeldOut]]:
         """Each cohort's rows and predictions. Empty unless there are several."""
         if self.cohorts is None or np.ptp(self.cohorts) == 0:

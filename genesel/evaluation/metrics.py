@@ -1,7 +1,7 @@
 """The rows of metrics.csv, for any kind of outcome."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
@@ -13,6 +13,7 @@ from genesel.evaluation.intervals import UNKNOWN, Interval, difference
 from genesel.kernels.arrays import Floats
 
 PANEL, COVARIATES, ALL = "panel", "covariates", "all"
+WITHIN = "within_cohorts"  # the panel's method, in splits that mix the cohorts
 PERCENTAGES = {"accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv"}
 
 
@@ -46,17 +47,27 @@ def main_metric(outcome: Outcome) -> str:
     return next(iter(measures(outcome).COMPARED))
 
 
+def values_of(held: HeldOut) -> dict[str, float]:
+    """The compared metrics without intervals, on the scales of metrics.csv."""
+    compared = measures(held.outcome).COMPARED.items()
+    return {name: unit(name) * held.estimate(metric).value for name, metric in compared}
+
+
+def unit(metric: str) -> int:
+    return 100 if metric in PERCENTAGES else 1
+
+
 def metric_rows(
     models: Mapping[str, HeldOut], question: Question, cohorts: Sequence[str] = ()
 ) -> list[Row]:
-    """Every model's figures and the panel's lead over it, in all and by cohort.
+    """Every model's figures and the panel's lead over it; but for yardsticks, also by cohort.
 
     The lead over the covariates is the panel's `auc_gain` or the like; that over a yardstick is
     the yardstick's `auc_lead`.
     """
     rows = list(_rows(models, question, ALL))
     for cohort in models[PANEL].by_cohort:
-        own = {name: held.by_cohort[cohort][1] for name, held in models.items()}
+        own = {m: models[m].by_cohort[cohort][1] for m in (PANEL, COVARIATES) if m in models}
         rows += _rows(own, question, cohorts[cohort] + "#2" * (cohorts[cohort] == ALL))
     return rows
 
@@ -68,6 +79,8 @@ class Assessment:
     models: Mapping[str, HeldOut]
     question: Question
     cohort_names: Sequence[str] = ()
+    # By model and metric, where the estimator's figure is not that of the pooled predictions.
+    estimates: Mapping[tuple[str, str], float] = field(default_factory=dict)
 
     @property
     def held(self) -> HeldOut:
@@ -75,7 +88,11 @@ class Assessment:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return metric_rows(self.models, self.question, self.cohort_names)
+        rows = metric_rows(self.models, self.question, self.cohort_names)
+        for place, (model, cohort, metric, _, low, high) in enumerate(rows):
+            if cohort == ALL and (own := self.estimates.get((model, metric))) is not None:
+                rows[place] = Row(model, cohort, metric, own, min(low, own), max(high, own))
+        return rows
 
     @cached_property
     def cohorts(self) -> list[str]:
@@ -109,4 +126,4 @@ def _lead(metric: str, rival: str) -> tuple[str, str]:
 
 
 def _scaled(metric: str, figure: Interval) -> Interval:
-    return Interval(*(100 * part for part in figure)) if metric in PERCENTAGES else figure
+    return Interval(*(unit(metric) * part for part in figure))

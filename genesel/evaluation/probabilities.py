@@ -94,9 +94,7 @@ def _forecasts(held: HeldOut, question: Question) -> tuple[Floats, Mask]:
 
 def _population(held: HeldOut, question: Question) -> Floats:
     """Weights that sum to 1, count cohorts alike, and give any stated prevalence."""
-    weights = held.weights
-    if held.cohorts is not None:
-        weights = weights / np.bincount(held.cohorts, weights)[held.cohorts]
+    weights = held.even_weights
     if question.prevalence is not None and question.positive is not None:
         wanted = np.where(
             held.codes == question.positive, question.prevalence, 1 - question.prevalence

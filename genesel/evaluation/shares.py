@@ -25,6 +25,8 @@ def _units(held: HeldOut) -> tuple[Ints, Floats]:
 
     Where no group has two classes, groups are replicates. Others may be large and varied.
     """
+    if (held.groups == held.samples).all():
+        return held.samples, np.ones(held.samples.max() + 1)
     unit = np.unique(held.groups * held.scores.shape[1] + held.codes, return_inverse=True)[1]
     sizes = np.bincount(unit, held.weights)
     mixed = len(sizes) > np.count_nonzero(np.bincount(held.groups))

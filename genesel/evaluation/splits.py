@@ -8,7 +8,7 @@ import numpy as np
 from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.seeds import seed_for
-from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.kernels.arrays import Ints, Mask
 from genesel.settings.estimators import Bootstrap, Estimator, Holdout, KFold, LeaveOneOut
 
 FINAL = -1  # the split that gives a trial's panel: all samples, or the training part of a holdout
@@ -109,16 +109,6 @@ def shuffled(design: Design, seed: int, number: int) -> Design:
         rows[groups == group] = rng.permutation(rows[groups == group])
     moved = design[rows]
     return replace(design, outcome=moved.outcome, covariates=moved.covariates)
-
-
-def accuracies(y: Ints, predicted: Ints, trial: Ints, n_trials: int) -> tuple[Floats, Floats]:
-    """Each trial's accuracy and balanced accuracy, from the pooled held-out predictions."""
-    n_classes = int(y.max()) + 1
-    cell, shape = trial * n_classes + y, (n_trials, n_classes)
-    tested = np.bincount(cell, minlength=n_trials * n_classes).reshape(shape)
-    hits = np.bincount(cell, y == predicted, minlength=n_trials * n_classes).reshape(shape)
-    recalls = hits / np.maximum(tested, 1)
-    return hits.sum(1) / tested.sum(1), recalls.sum(1) / np.count_nonzero(tested, axis=1)
 
 
 def bootstrap_accuracies(

@@ -1,23 +1,23 @@
 """Every file of a finished run."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
 import pandas as pd
 
-from genesel.pipeline.model_file import model_file
 from genesel.report.comparison import compared
-from genesel.report.csv_text import to_csv
 from genesel.report.layout import laid_out
-from genesel.report.page import Section, figure_files, filled_columns, render
+from genesel.report.page import Report, Section, filled_columns, with_files
 from genesel.report.tables import Run
 from genesel.spec.axes import label
 from genesel.spec.loading import column_name
 
-_TWO_ACCURACIES = (
-    "In percent. Accuracy is held out: preprocessing, ranking and search never saw those samples."
-    " Apparent accuracy is a search's own score on the samples that it searched."
-)
-_STAR = " * marks a cell in which a trial made no error on training or test samples."
+_MEANINGS = {
+    ("accuracy", "balanced_accuracy"): "Accuracy, in percent, is held out: preprocessing, ranking"
+    " and search never saw those samples.",
+    ("apparent_accuracy",): "Apparent accuracy, in percent, is a search's own score on the samples"
+    " that it searched.",
+}
 _COMPARISONS = {
     "comparison": "Beside the published figures",
     "timings_comparison": "Beside the published times",
@@ -26,20 +26,14 @@ _SUMMARY_COLUMNS = [
     "accuracy",
     "accuracy_sd",
     "balanced_accuracy",
+    "auc",
+    "c_index",
+    "r",
     "apparent_accuracy",
     "n_genes",
     "evaluations",
     "p_value",
 ]
-
-
-@dataclass(frozen=True)
-class Report:
-    headline: str
-    main_table: pd.DataFrame  # the one to print
-    tables: dict[str, pd.DataFrame]
-    files: dict[str, bytes]
-    sections: list[Section]
 
 
 def run_tables(run: Run, published: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
@@ -72,24 +66,17 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
         _settings_section(run),
     ]
     lead = f"{body.headline} {outputs.description}" if outputs.panel else outputs.description
-    files = body.files | {f"{name}.csv": to_csv(table) for name, table in tables.items()}
-    files |= figure_files(sections)
-    files["report.html"] = render(outputs.title or run.plan.spec.name, lead, sections)
-    return Report(body.headline, body.main_table, tables, files, sections)
+    report = replace(body, tables=tables, sections=sections)
+    return with_files(report, outputs.title or run.plan.spec.name, lead)
 
 
 def _about_the_panel(run: Run) -> Report:
+    from genesel.experiment.panel import Panel
     from genesel.report.experiment_report import tree_sections
-    from genesel.report.panel import Panel
     from genesel.report.panel_report import panel_report
 
-    panel = Panel(run.results[0])
-    headline, tables, sections = panel_report(panel, run.genes_by_cell[0])
-    model = model_file(panel.final["model"], panel.data.study)
-    printed = filled_columns(tables["panel"].drop(columns="stand_ins"))
-    return Report(
-        headline, printed, tables, {"model.json": model}, [*sections, *tree_sections(run)]
-    )
+    report = panel_report(Panel(run.results[0]), run.genes_by_cell[0])
+    return replace(report, sections=[*report.sections, *tree_sections(run)])
 
 
 def _about_the_experiment(run: Run, tables: dict[str, pd.DataFrame]) -> Report:
@@ -102,7 +89,7 @@ def _about_the_experiment(run: Run, tables: dict[str, pd.DataFrame]) -> Report:
     figures = [section for name in outputs.figures for section in FIGURES[name](run)]
     sections = [*_table_sections(run, tables), *figures, *tests]
     sections.insert(
-        len(sections) if outputs.layouts else 0, Section("Every cell", _TWO_ACCURACIES, cells)
+        len(sections) if outputs.layouts else 0, Section("Every cell", _legend(cells), cells)
     )
     headline = (outputs.table and outputs.table.caption) or outputs.title or run.plan.spec.name
     return Report(headline, tables.get("table", cells), test_tables, {}, sections)
@@ -111,11 +98,8 @@ def _about_the_experiment(run: Run, tables: dict[str, pd.DataFrame]) -> Report:
 def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
     sections = []
     for name, layout in run.outputs.layouts.items():
-        text = _TWO_ACCURACIES if any("accuracy" in value for value in layout.values) else ""
-        text = "Held-out accuracy, in percent." if layout.values == ["accuracy"] else text
-        sections.append(
-            Section(layout.caption or name, text + _STAR * layout.mark_perfect, tables[name])
-        )
+        text = _legend(layout.values) + _star(run) * layout.mark_perfect
+        sections.append(Section(layout.caption or name, text, tables[name]))
     sections += [
         Section(heading, table=filled_columns(tables[name]))
         for name, heading in _COMPARISONS.items()
@@ -125,6 +109,16 @@ def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
         heading = f"Genes in at least {run.outputs.frequency.at_least} panels"
         sections.append(Section(heading, table=filled_columns(tables["frequent_genes"])))
     return sections
+
+
+def _legend(quantities: Iterable[object]) -> str:
+    shown = [str(quantity) for quantity in quantities]
+    return " ".join(text for of, text in _MEANINGS.items() if any(q.startswith(of) for q in shown))
+
+
+def _star(run: Run) -> str:
+    tested = " or test" if any(result.own.held_out for result in run.results) else ""
+    return f" * marks a cell in which a trial made no error on training{tested} samples."
 
 
 def _settings_section(run: Run) -> Section:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genesel.report.results import CellResult
+from genesel.experiment.results import CellResult
 from genesel.report.tables import Run
 from genesel.settings.outputs import Layout
 from genesel.spec.loading import column_name
@@ -21,6 +21,7 @@ _WHOLE = {
     "panels",
     "genes_above_chance",
 }
+_DIGITS = {"p_value": 4, "seconds": 3, "auc": 3, "c_index": 3, "r": 3}
 
 
 def laid_out(run: Run, layout: Layout) -> pd.DataFrame:
@@ -74,15 +75,7 @@ def _entries(
     value = quantities.get(quantity, np.nan)
     if np.isnan(value):
         return
-    digits = (
-        0
-        if quantity in _WHOLE
-        else 4
-        if quantity == "p_value"
-        else 3
-        if quantity == "seconds"
-        else 2
-    )
+    digits = 0 if quantity in _WHOLE else _DIGITS.get(quantity, 2)
     starred = layout.mark_perfect and quantity == layout.values[0] and quantities["perfect"]
     text = f"{value:.{digits}f}{'*' if starred else ''}"
     if not layout.runs:
@@ -93,4 +86,4 @@ def _entries(
         yield (number,), f"{each:.{digits}f}"
     yield ("mean",), f"{trials.mean():.{digits}f}" if quantity in _WHOLE and len(trials) else text
     if len(trials) > 1:
-        yield ("sd",), f"{trials.std(ddof=1):.2f}"
+        yield ("sd",), f"{trials.std(ddof=1):.{max(digits, 2)}f}"

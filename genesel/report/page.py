@@ -1,7 +1,7 @@
 """One self-contained HTML page."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import jinja2
 import pandas as pd
 
 from genesel import __version__
+from genesel.report.csv_text import to_csv
 
 MOST_ROWS = 400
 Picture = dict[str, bytes]  # a figure's files, by their format
@@ -26,6 +27,25 @@ class Section:
     links: tuple[tuple[str, str], ...] = ()  # text and relative address
 
 
+@dataclass(frozen=True)
+class Report:
+    headline: str
+    main_table: pd.DataFrame  # the one to print
+    tables: dict[str, pd.DataFrame]
+    files: dict[str, bytes]
+    sections: list[Section]
+    doubts: tuple[str, ...] = ()
+
+
+def with_files(report: Report, title: str, lead: str) -> Report:
+    """With the files of its tables, its figures and its page."""
+    files = report.files | {f"{name}.csv": to_csv(table) for name, table in report.tables.items()}
+    for name, picture in (section.figure for section in report.sections if section.figure):
+        files |= {f"{name}.{kind}": file for kind, file in picture.items()}
+    files["report.html"] = render(title, lead, report.sections, report.doubts)
+    return replace(report, files=files)
+
+
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -34,16 +54,16 @@ def _template() -> jinja2.Template:
     return environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
 
 
-def render(title: str, lead: str, sections: list[Section]) -> bytes:
+def render(title: str, lead: str, sections: list[Section], doubts: tuple[str, ...] = ()) -> bytes:
     page = _template().render(
-        title=title, lead=lead, sections=sections, most_rows=MOST_ROWS, version=__version__
+        title=title,
+        lead=lead,
+        sections=sections,
+        doubts=doubts,
+        most_rows=MOST_ROWS,
+        version=__version__,
     )
     return page.encode()
-
-
-def figure_files(sections: list[Section]) -> dict[str, bytes]:
-    figures = (section.figure for section in sections if section.figure)
-    return {f"{name}.{kind}": file for name, files in figures for kind, file in files.items()}
 
 
 def filled_columns(table: pd.DataFrame) -> pd.DataFrame:
@@ -61,4 +81,4 @@ def shown(value: Any) -> str:
 
 def _holds_figures(column: pd.Series) -> bool:
     texts = [shown(value) for value in column.head(20)]
-    return all(text.strip("0123456789.-e*%() to") == "" for text in texts)
+    return all(text.strip("0123456789.+-e*%() to") == "" for text in texts)

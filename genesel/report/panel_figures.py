@@ -2,92 +2,89 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from genesel.evaluation.intervals import Interval
-from genesel.evaluation.performance import Roc
-from genesel.kernels.arrays import Floats, Ints
-from genesel.report.drawing import (
-    BLUE,
-    GREY,
-    ORANGE,
-    canvas,
-    colour,
-    legend,
-    name_rows,
-    rendered,
-    short,
-)
+from genesel.kernels.arrays import Floats, Mask
+from genesel.report.drawing import BLUE, GREY, ORANGE, canvas, legend, name_rows, rendered, short
+
+_ROW = 0.17  # inches
+_MOST_NAMED_COLUMNS = 60
 
 
 @rendered
-def roc_curves(curves: dict[str, Roc]) -> Figure:
-    figure, axes = canvas(6.4, max(3.6, 0.2 * len(curves)))
-    axes.plot([0, 100], [0, 100], "--", color=GREY, linewidth=1)
-    lines = [
-        axes.plot(100 * curve.false_positive_rate, 100 * curve.true_positive_rate, color=colour(n))[
-            0
-        ]
-        for n, curve in enumerate(curves.values())
-    ]
-    axes.set(xlabel="False positives (%)", ylabel="Sensitivity (%)", aspect="equal")
-    labels = [f" {short(name, 26)} (AUC {curve.auc:.2f})" for name, curve in curves.items()]
-    axes.legend(lines, labels)
-    return figure
-
-
-@rendered
-def accuracy_by_size(curve: pd.DataFrame, chosen: int, yardstick: float) -> Figure:
-    figure, axes = canvas(6.4, 3.4)
-    axes.plot(
-        curve["n_genes"],
-        curve["balanced_accuracy"],
-        "o-",
-        ms=4,
-        color=BLUE,
-        label="balanced accuracy",
-    )
-    axes.plot(curve["n_genes"], curve["accuracy"], ".-", color=BLUE, alpha=0.35, label="accuracy")
-    axes.axhline(
-        yardstick, color=GREY, linestyle="--", linewidth=1, label="SVM on all genes (balanced)"
-    )
+def by_size(curve: pd.DataFrame, label: str, chosen: int, all_genes: float) -> Figure:
+    figure, axes = canvas(4, 2.4)
+    axes.plot(curve["n_genes"], curve.iloc[:, -1], "o-", ms=4, color=BLUE, label="the first genes")
+    if not np.isnan(all_genes):
+        axes.axhline(all_genes, color=GREY, linestyle="--", linewidth=1, label="all genes")
     axes.axvline(chosen, color=ORANGE, linewidth=1, label="this panel's size")
-    axes.set(xlabel="Genes", ylabel="Held out (%)")
+    axes.set(xlabel="Genes", ylabel=f"Held-out {label}")
+    axes.locator_params(nbins=6)
     axes.locator_params(axis="x", integer=True)
     legend(axes)
     return figure
 
 
 @rendered
-def stability(genes: list[str], shares: Floats, in_panel: Floats) -> Figure:
-    figure, axes = canvas(6.4, 0.8 + 0.19 * len(genes))
-    rows = np.arange(len(genes))
-    axes.barh(rows, shares, color=np.where(in_panel, BLUE, GREY).tolist())
-    axes.set_yticks(rows, [short(gene, 30) for gene in genes], size=8)
-    axes.set(xlabel="Splits that chose the gene (%)", xlim=(0, 100), ylim=(len(genes) - 0.5, -0.5))
+def stability(genes: list[str], shares: Floats, in_panel: Mask) -> Figure:
+    figure, axes = canvas(4, _ROW * len(genes))
+    colours = np.where(in_panel, BLUE, GREY).tolist()
+    axes.hlines(range(len(genes)), 0, shares, colors=colours, linewidth=9)
+    name_rows(axes, genes)
+    axes.set(xlabel="Splits that chose the gene (%)", xlim=(0, 100))
     return figure
 
 
 @rendered
-def heat_map(percentiles: Floats, y: Ints, genes: list[str], classes: list[str]) -> Figure:
-    figure, axes = canvas(7.5, 1.9 + 0.19 * len(genes))
-    order = np.argsort(y, kind="stable")
-    image = axes.imshow(
-        percentiles[order].T, cmap="RdBu_r", vmin=0, vmax=100, aspect="auto", interpolation="none"
-    )
-    present, sizes = np.unique(y, return_counts=True)
-    ends = sizes.cumsum() - 0.5
-    axes.vlines(ends[:-1], -0.5, len(genes) - 0.5, color="black", linewidth=1.2)
-    axes.set_xticks(
-        ends - sizes / 2,
-        [short(classes[c], 22) for c in present],
-        rotation=40,
-        ha="right",
-        rotation_mode="anchor",
-    )
-    axes.set_yticks(range(len(genes)), [short(gene, 30) for gene in genes], size=8)
-    figure.colorbar(image, label="Percentile within the gene", fraction=0.03)
+def heat_map(percentiles: Floats, genes: list[str], class_sizes: dict[str, int]) -> Figure:
+    """Every class is equally wide, so that a small one can be seen and named."""
+    sizes = np.array([size for size in class_sizes.values() if size] or [len(percentiles)])
+    figure, axes = canvas(np.clip(0.16 * len(sizes), 5, 10), max(_ROW * len(genes), 0.5))
+    steps = (np.arange(width := max(1200 // len(sizes), 1)) + 0.5) / width
+    drawn = (sizes.cumsum() - sizes)[:, None] + (steps * sizes[:, None]).astype(int)
+    _draw_cells(axes, percentiles[drawn.ravel()].T, len(sizes), (0, 100), "Percentile")
+    axes.vlines(np.arange(1, len(sizes)), -0.5, len(genes) - 0.5, color="black", linewidth=1)
+    name_rows(axes, genes)
+    _name_columns(axes, [name for name, size in class_sizes.items() if size])
     return figure
+
+
+@rendered
+def effects_by_cohort(effects: dict[str, Floats], genes: list[str]) -> Figure:
+    figure, axes = canvas(np.clip(0.3 * len(effects), 1.5, 10), max(0.22 * len(genes), 0.5))
+    cells = np.transpose(list(effects.values()))
+    reach = max(float(np.nanquantile(abs(cells), 0.95)), 1e-6)
+    _draw_cells(axes, cells, len(effects), (-reach, reach), "Effect")
+    name_rows(axes, genes)
+    _name_columns(axes, list(effects))
+    return figure
+
+
+def _draw_cells(axes: Axes, cells: Floats, width: int, limits: tuple, label: str) -> None:
+    """From 0 to `width` across, with a scale to the right."""
+    extent = (0, width, len(cells) - 0.5, -0.5)
+    options: dict = {"cmap": "RdBu_r", "aspect": "auto", "interpolation": "none"}
+    axes.imshow(cells, extent=extent, vmin=limits[0], vmax=limits[1], **options)
+    axes.set(xticks=[], frame_on=False)
+    across, high = axes.figure.get_size_inches()  # type: ignore[union-attr]
+    share = min(1.2 / high, 1)
+    scale = axes.figure.add_axes((1 + 0.12 / across, 1 - share, 0.12 / across, share))
+    scale.imshow(np.linspace(1, 0, 64)[:, None], extent=(0, 1, *limits), **options)
+    scale.set(xticks=[], ylabel=label, frame_on=False)
+    scale.yaxis.set(ticks_position="right", label_position="right")
+    scale.locator_params(axis="y", nbins=2)
+
+
+def _name_columns(axes: Axes, names: list[str]) -> None:
+    style: dict = {"rotation": 45, "rotation_mode": "anchor", "ha": "right"}
+    if max(map(len, names), default=0) * len(names) < 12 * axes.figure.get_size_inches()[0]:  # type: ignore[union-attr]
+        style = {"ha": "center"}
+    below = axes.get_xaxis_transform() + ScaledTranslation(0, -0.05, axes.figure.dpi_scale_trans)
+    for place, name in enumerate(names if len(names) <= _MOST_NAMED_COLUMNS else ()):
+        axes.text(place + 0.5, 0, short(name, 26), transform=below, va="top", size=8, **style)
 
 
 @rendered

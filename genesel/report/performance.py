@@ -11,6 +11,7 @@ from genesel.evaluation.metrics import (
     ALL,
     COVARIATES,
     PANEL,
+    WITHIN,
     Assessment,
     Row,
     main_metric,
@@ -21,11 +22,10 @@ from genesel.report.kinds.contract import kind_of
 from genesel.report.page import Section, filled_columns
 from genesel.report.spelling import sentence_case, spelled
 
-WITHIN = "within_cohorts"  # the panel's method, in folds that mix the cohorts
 MODELS = {
     PANEL: "this way of choosing a panel",
-    "lasso": "lasso, its penalty tuned inside each split",
-    "all_genes": "linear model of all genes",
+    "lasso": "a lasso tuned inside each split",
+    "all_genes": "a ridge model of all genes",
 }
 _MOST_DRAWN_COHORTS = 60
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genesel.experiment.frequency import counted_panels, gene_frequencies
 from genesel.experiment.plan import Plan
+from genesel.experiment.results import CellResult
 from genesel.methods.searches.pso import default_population
-from genesel.report.frequency import counted_panels, gene_frequencies
-from genesel.report.results import CellResult
 from genesel.spec.loading import column_name
 
 
@@ -65,7 +65,7 @@ class Run:
             (data.study.name, *data.study.values.shape, name, size)
             for data in self.plan.data
             for name, size in zip(
-                data.classes, np.bincount(data.design.outcome.levels), strict=True
+                data.classes or [""], np.bincount(data.design.outcome.levels), strict=False
             )
         ]
         return pd.DataFrame(rows, columns=["dataset", "samples", "genes", "class", "class_samples"])
@@ -82,7 +82,9 @@ class Run:
     def _by_trial(self, cells: list[dict[str, Any]]) -> pd.DataFrame:
         sizes = [len(result.own.trials) for result in self.results]
         columns = {"trial": np.concatenate([np.arange(1, size + 1) for size in sizes])}
-        columns |= {name: np.concatenate([cell[name] for cell in cells]) for name in cells[0]}
+        for name in dict.fromkeys(name for cell in cells for name in cell):
+            each = zip(cells, sizes, strict=True)
+            columns[name] = np.concatenate([c.get(name, np.full(n, np.nan)) for c, n in each])
         return self._keyed(pd.DataFrame(columns), sizes)
 
     def _keyed(self, figures: pd.DataFrame, rows_per_cell: list[int]) -> pd.DataFrame:

@@ -1,14 +1,87 @@
-"""The files of `validate`."""
+"""The report of `validate`: a locked model on an independent table."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
-from genesel.evaluation.metrics import metric_rows
+from genesel.core.wording import amount
+from genesel.evaluation.doubts import doubts
+from genesel.evaluation.metrics import ALL, PANEL, Assessment, Row
 from genesel.evaluation.validation import Validation
-from genesel.report.csv_text import to_csv
-from genesel.report.files import Report
+from genesel.report.kinds.contract import kind_of
+from genesel.report.methods_text import (
+    interval_methods,
+    methods_file,
+    methods_section,
+    normalisation,
+)
+from genesel.report.page import Report, Section, filled_columns, with_files
+from genesel.report.performance import metrics_table, performance_sections, result
+from genesel.report.spelling import series
+
+TRAINED_ON = "the model was trained on it"
+_MOST_NAMED_GENES = 30
 
 
 def validation_report(validation: Validation) -> Report:
-    rows = metric_rows({"panel": validation.held}, validation.question, validation.cohorts)
-    metrics = pd.DataFrame(rows)
-    return Report("", metrics, {"metrics": metrics}, {"metrics.csv": to_csv(metrics)}, [])
+    study, held = validation.study, validation.held
+    assessment = Assessment({PANEL: held}, validation.question, validation.cohorts)
+    metrics, samples = metrics_table(assessment), _samples(validation)
+    methods = methods_section([*_methods(validation), *interval_methods(assessment)])
+    sections = [
+        *performance_sections(assessment, "The model and its threshold were fixed beforehand."),
+        Section("Each sample", table=filled_columns(samples)),
+        methods,
+        Section("Data and caveats", bullets=(study.describe(), *validation.predictions.notes)),
+    ]
+    judged = study.described_by(held.samples, study.values[held.samples])
+    report = Report(
+        _headline(validation, assessment),
+        metrics.loc[metrics["cohort"] == ALL, list(Row._fields[2:])].dropna(subset="estimate"),
+        {"metrics": metrics, "predictions": samples},
+        methods_file(methods),
+        sections,
+        tuple(doubts(judged, held.groups, assessment)),
+    )
+    return with_files(report, f"Validation on {study.name}", report.headline)
+
+
+def _headline(validation: Validation, assessment: Assessment) -> str:
+    held, genes = validation.held, amount(len(validation.model.panel), "gene")
+    text = f"A locked model of {genes}, on {amount(len(held), 'sample')}: {result(assessment)}"
+    if flagged := np.count_nonzero(validation.predictions.flags[held.samples] != ""):
+        fate = "counted as wrong" if validation.model.classes else "judged as they were scored"
+        text += f" Flagged, and {fate}: {flagged:,} of the {len(held):,}."
+    if seen := int(validation.trained_on.sum()):
+        text += f" Left out: {amount(seen, 'sample')} that the model was trained on."
+    if unknown := len(validation.trained_on) - seen - len(held):
+        text += f" Left out: {amount(unknown, 'sample')} without a known outcome."
+    return text
+
+
+def _samples(validation: Validation) -> pd.DataFrame:
+    """A flagged sample has its true outcome, and no prediction."""
+    every, flags = validation.every, validation.predictions.flags
+    scores = np.where(flags[:, None] == "", every.scores, np.nan)
+    predicted = every.predicted if validation.model.classes else scores[:, 0]
+    answered = replace(every, scores=scores, predicted=predicted)
+    columns = {"sample": validation.study.samples}
+    columns |= kind_of(every.outcome).prediction_columns(answered)
+    if every.cohorts is not None:
+        columns["cohort"] = np.array(validation.cohorts)[every.cohorts]
+    return pd.DataFrame(columns | {"flag": np.where(validation.trained_on, TRAINED_ON, flags)})
+
+
+def _methods(validation: Validation) -> Iterator[str]:
+    named, held = validation.model, validation.held
+    genes = f" ({series(named.panel)})" if len(named.panel) <= _MOST_NAMED_GENES else ""
+    covariates = "".join(f", {covariate.name}" for covariate in named.covariates)
+    yield (
+        f"A locked model of {amount(len(named.panel), 'gene')}{genes}{covariates} was applied to"
+        f" {amount(len(held), 'sample')} with {held.outcome.describe()}. Their outcomes had no"
+        " part in their predictions."
+    )
+    yield normalisation(named.model.chain.steps)
+    yield from validation.predictions.notes

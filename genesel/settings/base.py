@@ -28,6 +28,7 @@ class MethodSettings(Settings):
     """A search or a classifier. Its class variables declare what it can do."""
 
     outcomes: ClassVar[frozenset[str]] = frozenset({"classes"})  # the kinds that it takes
+    in_words: ClassVar[str] = ""  # what a paper's Methods call it
     built_in: ClassVar[bool] = True  # else a user registered it
 
 

@@ -20,6 +20,7 @@ class ClassifierSettings(MethodSettings):
 class Knn(ClassifierSettings):
     """Euclidean nearest neighbours. Its fitness is leave-one-out."""
 
+    in_words = "k nearest neighbours"
     has_own_fitness = True
     most_samples = 10_000  # its fitness holds a distance for every pair
     name: Literal["knn"] = "knn"
@@ -37,6 +38,7 @@ class CrossValidated(ClassifierSettings):
 class Logistic(CrossValidated):
     """Class-weighted logistic regression: the recommended classifier."""
 
+    in_words = "a class-weighted ridge logistic regression on a monotone curve of each gene"
     takes_covariates = True
     calibrated = True
     name: Literal["logistic"] = "logistic"
@@ -45,6 +47,7 @@ class Logistic(CrossValidated):
 class Cox(ClassifierSettings):
     """Cox's proportional hazards with a ridge penalty: the model for survival."""
 
+    in_words = "a ridge Cox regression (Cox 1972) on genes that were logged if skewed, and clipped"
     outcomes = frozenset({"survival"})
     takes_covariates = True
     calibrated = True
@@ -54,6 +57,7 @@ class Cox(ClassifierSettings):
 class Linear(ClassifierSettings):
     """Ridge regression: the model for a continuous outcome."""
 
+    in_words = "a ridge regression on genes that were logged if skewed, and clipped"
     outcomes = frozenset({"values"})
     takes_covariates = True
     calibrated = True
@@ -72,6 +76,7 @@ class Lasso(CrossValidated):
 class C45(CrossValidated):
     """C4.5, exactly as Weka's J48 with its defaults."""
 
+    in_words = "a C4.5 tree (Quinlan 1993)"
     has_own_fitness = True
     draws_tree = True
     narrows = True
@@ -81,6 +86,7 @@ class C45(CrossValidated):
 class Svm(CrossValidated):
     """Linear support vector machines, one a pair of classes, on genes scaled to 0..1."""
 
+    in_words = "a linear support vector machine"
     name: Literal["svm"] = "svm"
     c: float = Field(1.0, ge=1e-6, le=1000)
     """Cost of a sample on the wrong side of the margin."""
@@ -91,12 +97,14 @@ class Svm(CrossValidated):
 class NaiveBayes(CrossValidated):
     """Naive Bayes with a normal distribution for each gene and class."""
 
+    in_words = "Gaussian naive Bayes"
     name: Literal["naive_bayes"] = "naive_bayes"
 
 
 class Cart(CrossValidated):
     """A Gini tree with cost-complexity pruning."""
 
+    in_words = "a pruned Gini tree"
     name: Literal["cart"] = "cart"
     pruning_folds: int = Field(5, ge=2, le=100)
     """Folds of the cross-validation that chooses how far to prune."""
@@ -105,6 +113,7 @@ class Cart(CrossValidated):
 class Bpnn(CrossValidated):
     """A network with one sigmoid layer, trained by back-propagation."""
 
+    in_words = "a neural network with one hidden layer"
     name: Literal["bpnn"] = "bpnn"
     hidden: int = Field(32, ge=1, le=1000)
     """The most hidden units. Below that there are (genes + classes) / 2."""
@@ -115,6 +124,7 @@ class Bpnn(CrossValidated):
 class Som(CrossValidated):
     """A self-organising map of hexagonal units, labelled by the samples that they win."""
 
+    in_words = "a self-organising map"
     name: Literal["som"] = "som"
     width: int = Field(8, ge=1, le=30)
     """Units in a row of the map."""
@@ -125,6 +135,7 @@ class Som(CrossValidated):
 class Airs(CrossValidated):
     """The artificial immune recognition system AIRS2."""
 
+    in_words = "an artificial immune recognition system"
     name: Literal["airs"] = "airs"
     k: Count = 3
     """Memory cells that vote."""

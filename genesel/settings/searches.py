@@ -23,6 +23,7 @@ class SearchSettings(MethodSettings):
 class Forward(SearchSettings):
     """Adds the gene that best parts the classes still confused: the recommended search."""
 
+    in_words = "forward selection"
     outcomes = ANY_OUTCOME
     scores_subsets = False
     algorithm: Literal["forward"] = "forward"
@@ -31,6 +32,7 @@ class Forward(SearchSettings):
 class Evolutionary(SearchSettings):
     """Mutation and statistical replication (Jirapech-Umpai & Aitken 2005)."""
 
+    in_words = "an evolutionary search (Jirapech-Umpai and Aitken 2005)"
     companions = _PAPER_2005
     algorithm: Literal["evolutionary"] = "evolutionary"
     population: Population = 30
@@ -58,6 +60,7 @@ class Evolutionary(SearchSettings):
 class Genetic(SearchSettings):
     """A genetic algorithm with a bit per gene (GA/KNN of the 2005 paper)."""
 
+    in_words = "a genetic algorithm (Jirapech-Umpai and Aitken 2005)"
     companions = _PAPER_2005
     algorithm: Literal["genetic"] = "genetic"
     population: Population = 20
@@ -75,6 +78,7 @@ class Genetic(SearchSettings):
 class Swarm(SearchSettings):
     """Binary particle swarm (PSODT of Chen et al. 2014)."""
 
+    in_words = "a binary particle swarm (Chen et al. 2014)"
     companions = _PAPER_2014
     algorithm: Literal["pso"] = "pso"
     population: Population | None = None
@@ -98,6 +102,7 @@ class Swarm(SearchSettings):
 class Random(SearchSettings):
     """The control: the best of as many random subsets as another search scores."""
 
+    in_words = "the best of many random subsets"
     companions = _PAPER_2005
     algorithm: Literal["random"] = "random"
     population: Population | None = None
@@ -113,6 +118,7 @@ class Random(SearchSettings):
 class NoSearch(SearchSettings):
     """The top of the ranking: `n_genes` of it, or else the whole pool."""
 
+    in_words = "no further search"
     outcomes = ANY_OUTCOME
     scores_subsets = False
     algorithm: Literal["none"] = "none"
@@ -128,6 +134,7 @@ class Peer(SearchSettings):
 class Lasso(Peer):
     """A class-weighted group lasso on the class indicators. Without `n_genes` it keeps 20."""
 
+    in_words = "a group lasso"
     algorithm: Literal["lasso"] = "lasso"
 
 
@@ -137,18 +144,21 @@ class Mrmr(Peer):
     Without `n_genes` it keeps 20.
     """
 
+    in_words = "minimum redundancy and maximum relevance"
     algorithm: Literal["mrmr"] = "mrmr"
 
 
 class SvmRfe(Peer):
     """Recursive elimination by a linear SVM's weights. Without `n_genes` it keeps 20."""
 
+    in_words = "recursive elimination under a linear SVM"
     algorithm: Literal["svm_rfe"] = "svm_rfe"
 
 
 class Forest(Peer):
     """The most important genes of a class-weighted random forest. Without `n_genes` it keeps 20."""
 
+    in_words = "a random forest's importances"
     algorithm: Literal["forest"] = "forest"
     trees: int = Field(500, ge=1, le=100_000)
     """Trees in the forest."""
@@ -170,6 +180,7 @@ Single = Annotated[Annotated[_Single, _NAMED, Tag(BUILT_IN)] | _Own, by_origin("
 class Consensus(SearchSettings):
     """The genes that several runs of another search choose most often."""
 
+    in_words = "the consensus of several searches"
     companions = _PAPER_2005
     algorithm: Literal["consensus"] = "consensus"
     of: Single = Evolutionary()

@@ -6,7 +6,6 @@ from genesel.core.folds import _deal, stratified_folds
 from genesel.core.outcome import Classes
 from genesel.evaluation.splits import (
     FINAL,
-    accuracies,
     bootstrap_accuracies,
     make_split,
     shuffled,
@@ -61,13 +60,6 @@ def test_a_shuffle_moves_whole_groups_and_mixes_within_pairs():
     pairs = Design(Classes.of(np.arange(40) % 2), np.arange(40) // 2)
     y = shuffled(pairs, 0, 1).outcome.codes
     assert (y.reshape(-1, 2).sum(axis=1) == 1).all() and (y != pairs.outcome.codes).any()
-
-
-def test_accuracies_by_trial():
-    plain, balanced = accuracies(
-        np.array([0, 0, 0, 2, 0]), np.array([0, 0, 0, 1, 1]), np.array([0, 0, 0, 0, 1]), 2
-    )
-    assert (plain.tolist(), balanced.tolist()) == ([0.75, 0], [0.5, 0])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What every predictor offers."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from genesel.kernels.arrays import Floats, Ints
 
@@ -22,3 +22,23 @@ class Narrowing(Fitted, Protocol):
 
     def narrowed(self, keep: Ints) -> Fitted:
         """The same predictor for a table of the ascending columns `keep`."""
+
+
+class Bends(NamedTuple):
+    """The values of a gene between which its part of a sum is straight. Beyond them it is flat."""
+
+    values: Floats
+    log_offset: float | None = None  # if it is straight in log2(value + this) instead
+
+
+@runtime_checkable
+class Additive(Fitted, Protocol):
+    """A predictor that sums a part for each gene and covariate, so it can be printed as a table."""
+
+    def bends(self) -> list[Bends]: ...
+
+    def sums(self, scores: Floats) -> Floats:
+        """The sums that give these scores."""
+
+    def reading(self) -> str:
+        """A sentence on how the result follows from a sample's total."""

@@ -7,6 +7,7 @@ import numpy as np
 from genesel.core.outcome import Values
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
+from genesel.methods.predictors.contract import Bends
 from genesel.methods.predictors.regression import centred, row_weights, unexplained
 from genesel.methods.predictors.straightening import Straightening
 from genesel.methods.predictors.weighted_sum import Ridge, WeightedSum
@@ -20,6 +21,17 @@ class LinearModel:
 
     def scores(self, X: Floats) -> Floats:
         return self.outcome.undone(self.total.scores(X))
+
+    def bends(self) -> list[Bends]:
+        return self.total.bends()
+
+    def sums(self, scores: Floats) -> Floats:
+        return self.outcome(scores)
+
+    def reading(self) -> str:
+        own = self.outcome
+        value = f"2^total − {own.offsets[0]:.6g}" if own.logged[0] else "the total"
+        return f"The prediction is {value}, kept between {own.low[0]:.6g} and {own.high[0]:.6g}."
 
 
 def fit(data: Training, settings: Linear, seed: int) -> LinearModel:

@@ -12,6 +12,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.ordering import sorted_keys
 from genesel.kernels.vectors import at, filled, load, store
+from genesel.methods.predictors.contract import Bends
 from genesel.methods.predictors.softmax import ridge_softmax
 from genesel.settings.classifiers import Logistic
 
@@ -39,6 +40,17 @@ class LogisticModel:
         logits = _logits(scores, self.coefficients) + self.intercepts
         logits[:, self.present == 0] = -np.inf
         return softmax(logits)
+
+    def bends(self) -> list[Bends]:
+        return [Bends(knots) for knots in self.knots]
+
+    def sums(self, scores: Floats) -> Floats:
+        return np.log(np.maximum(scores, 1e-300))
+
+    def reading(self) -> str:
+        if len(self.present) == 2:
+            return "The positive class's probability is 1 / (1 + exp(−total))."
+        return "A class's probability is exp(its total), divided by the sum of all classes'."
 
 
 def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:

@@ -7,6 +7,7 @@ import numpy as np
 
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
+from genesel.methods.predictors.contract import Bends
 from genesel.methods.predictors.regression import (
     COVARIATE_PENALTY,
     StandardGenes,
@@ -38,6 +39,17 @@ class WeightedSum:
             genes = self.straightening[block](X[:, :n_genes][:, block])
             total += np.einsum("ij,j->i", genes, self.weights[:n_genes][block])
         return total[:, None]
+
+    def bends(self) -> list[Bends]:
+        own = self.straightening
+        each = zip(own.low, own.high, own.logged, own.offsets, strict=True)
+        return [Bends(np.array(ends), offset if logged else None) for *ends, logged, offset in each]
+
+    def sums(self, scores: Floats) -> Floats:
+        return scores
+
+    def reading(self) -> str:
+        return "The total is the risk: the natural log of the hazard, relative to the average."
 
 
 class Ridge:

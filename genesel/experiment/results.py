@@ -8,12 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from genesel.evaluation.splits import FINAL, accuracies, bootstrap_accuracies
+from genesel.evaluation.held_out import HeldOut
+from genesel.evaluation.metrics import main_metric, measures, values_of
+from genesel.evaluation.splits import FINAL, bootstrap_accuracies
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import PlannedCell
 from genesel.experiment.tasks import Record, Work
 from genesel.kernels.arrays import Floats, Ints
-from genesel.settings.estimators import Bootstrap
+from genesel.methods.preprocessing.steps import Standardizing
+from genesel.pipeline.pool import standardized
+from genesel.settings.estimators import Bootstrap, Bootstrap632Plus, Holdout
 
 
 def joined(records: list[Record], field: str) -> Ints:
@@ -38,39 +42,52 @@ class WorkResult:
     @cached_property
     def held_out(self) -> list[Record]:
         """The tasks that predicted samples they had not seen."""
-        first = 1 if isinstance(self.work.settings.estimator, Bootstrap) else 0
-        return [record for records in self.trials for record in records[first:] if record["rows"]]
+        return [record for records in self.trials for record in self._unseen(records)]
 
     @cached_property
-    def estimates(self) -> tuple[Floats, Floats]:
-        """Each trial's accuracy and balanced accuracy, in percent."""
-        y, estimator, records = (
-            self.work.design.outcome.levels,
-            self.work.settings.estimator,
-            self.held_out,
+    def held(self) -> HeldOut:
+        """The held-out predictions of all trials. Splits are numbered as in `held_out`."""
+        records, design, estimator = self.held_out, self.work.design, self.work.settings.estimator
+        rows, trials = joined(records, "rows"), len(self.trials)
+        covariates = None
+        if design.covariates is not None:
+            covariates = standardized(Standardizing.of(design.covariates), design.covariates[rows])
+        return HeldOut(
+            design.outcome[rows],
+            np.concatenate([record["scores"] for record in records]),
+            np.concatenate([record["predicted"] for record in records]),
+            rows,
+            design.groups[rows],
+            None if design.cohorts is None else design.cohorts[rows],
+            np.repeat(np.arange(len(records)), [len(record["rows"]) for record in records]),
+            isinstance(estimator, Holdout) and (trials == 1 or design.is_test is not None),
+            covariates,
         )
-        if not records:
-            shares: Any = np.full((2, len(self.trials)), np.nan)
-        elif isinstance(estimator, Bootstrap):
-            plus = estimator.method == "bootstrap632plus"
-            shares = np.transpose(
-                [
-                    bootstrap_accuracies(
-                        y,
-                        joined([final], "predicted"),
-                        joined(rest, "rows"),
-                        joined(rest, "predicted"),
-                        plus,
-                    )
-                    for final, *rest in self.trials
-                ]
-            )
-        else:
-            trial = np.repeat([r["trial"] for r in records], [len(r["rows"]) for r in records])
-            shares = accuracies(
-                y[joined(records, "rows")], joined(records, "predicted"), trial, len(self.trials)
-            )
-        return 100 * shares[0], 100 * shares[1]
+
+    @cached_property
+    def estimates(self) -> dict[str, Floats]:
+        """Each trial's value of the metrics on which models are compared."""
+        metrics = measures(self.work.design.outcome).COMPARED
+        estimates = {name: np.full(len(self.trials), np.nan) for name in metrics}
+        sizes = [sum(len(r["rows"]) for r in self._unseen(records)) for records in self.trials]
+        for trial, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True)):
+            if size:
+                held = self.held if size == len(self.held) else self.held[end - size : end]
+                for name, value in (values_of(held) | self._bootstrapped(trial, held)).items():
+                    estimates[name][trial] = value
+        return estimates
+
+    def _unseen(self, records: list[Record]) -> list[Record]:
+        first = 1 if isinstance(self.work.settings.estimator, Bootstrap) else 0
+        return [record for record in records[first:] if record["rows"]]
+
+    def _bootstrapped(self, trial: int, held: HeldOut) -> dict[str, float]:
+        if not isinstance(estimator := self.work.settings.estimator, Bootstrap):
+            return {}
+        y, refitted = self.work.design.outcome.levels, joined(self.trials[trial][:1], "predicted")
+        plus = isinstance(estimator, Bootstrap632Plus)
+        plain, balanced = bootstrap_accuracies(y, refitted, held.samples, held.predicted, plus)
+        return {"accuracy": 100 * plain, "balanced_accuracy": 100 * balanced}
 
     def of_panels(self, field: str) -> Floats:
         """By trial: the final search's value or, without one, the mean over the splits."""
@@ -109,13 +126,13 @@ class CellResult:
     @cached_property
     def by_trial(self) -> dict[str, Floats]:
         own = self.own
-        (accuracy, balanced), apparent = own.estimates, 100 * own.of_panels("apparent")
-        perfect = (apparent == 100) & ~(accuracy < 100)
+        unknown, apparent = np.full(len(own.trials), np.nan), 100 * own.of_panels("apparent")
+        estimates = {"accuracy": unknown, "balanced_accuracy": unknown} | own.estimates
+        perfect = (apparent == 100) & ~(estimates["accuracy"] < 100)
         if self.planned.cell.settings.circular and own.held_out:
-            accuracy, balanced, apparent = accuracy * np.nan, balanced * np.nan, accuracy
+            estimates, apparent = dict.fromkeys(estimates, unknown), estimates["accuracy"]
         return {
-            "accuracy": accuracy,
-            "balanced_accuracy": balanced,
+            **estimates,
             "apparent_accuracy": apparent,
             "n_genes": own.of_panels("n_genes"),
             "evaluations": own.total("evaluations"),
@@ -137,11 +154,14 @@ class CellResult:
             row[f"{name}_max"] = values.max()
         if self.shuffles:
             observed = _statistic(self.own)
-            as_good = sum(_statistic(shuffle) >= observed - 1e-9 for shuffle in self.shuffles)
+            as_good = sum(not _statistic(shuffle) < observed - 1e-9 for shuffle in self.shuffles)
             row["p_value"] = (as_good + 1) / (len(self.shuffles) + 1)
         return row
 
 
 def _statistic(result: WorkResult) -> float:
-    """What a permutation test compares: balanced accuracy or, failing that, the apparent one."""
-    return float(np.mean(result.estimates[1] if result.held_out else result.of_panels("apparent")))
+    """What a permutation test compares: the held-out figure or, failing that, the apparent one."""
+    if not result.held_out:
+        return float(result.of_panels("apparent").mean())
+    main = result.estimates[main_metric(result.work.design.outcome)]
+    return float(result.estimates.get("balanced_accuracy", main).mean())

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from genesel.report.results import CellResult, joined
+from genesel.experiment.results import CellResult, joined
 from genesel.settings.outputs import Frequency
 
 COLUMNS = ["gene", "description", "count", "frequency", "z_score", "rank", "split_frequency"]
