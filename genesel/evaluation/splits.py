@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genesel.core.balance import class_weights
 from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.seeds import seed_for
@@ -124,7 +125,7 @@ def bootstrap_accuracies(
         return np.nan, np.nan
     row_errors = np.bincount(rows, predicted != y[rows], minlength=len(y))[out] / times_out[out]
     estimates = []
-    for weights in (np.ones(len(y)), 1 / np.bincount(y)[y]):
+    for weights in (np.ones(len(y)), class_weights(y)):
         weights /= weights.sum()
         training = weights @ (refitted != y)
         out_of_bag = np.average(row_errors, weights=weights[out])

@@ -6,15 +6,16 @@ from typing import Protocol
 
 import numpy as np
 
-from genesel.core.balance import balanced_weights
+from genesel.core.balance import class_weights, likeness_in_groups, sample_shares
 from genesel.core.outcome import Classes
 from genesel.core.positive import positive_class
 from genesel.core.probabilities import softmax
-from genesel.kernels.arrays import Floats, Ints
+from genesel.core.training import Training
+from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.pipeline.pool import Pool
 from genesel.settings.cell import Method
 
-SHARPNESS = (0.02, 3.0)  # the range of the factor on the log probabilities
+SHARPNESS = (0.02, 100.0)  # the range of the factor on the log probabilities
 
 
 class Decision(Protocol):
@@ -57,7 +58,7 @@ def fit_decision(pool: Pool, method: Method, unseen: Floats | None) -> Decision:
     known = np.zeros(len(outcome), bool) if unseen is None else ~np.isnan(unseen[:, 0])
     y = pool.data.y[known]
     if unseen is not None and known.any() and method.classifier.calibrated:
-        sharpness = _sharpness(unseen[known], y, pool.data.groups[known])
+        sharpness = _sharpness(unseen, pool.data, known)
     if len(classes) == n_classes == 2 and (method.prevalence or method.sets_threshold):
         positive = positive_class(outcome.names, method.positive)
         prevalence = method.prevalence and method.prevalence / 100
@@ -67,17 +68,23 @@ def fit_decision(pool: Pool, method: Method, unseen: Floats | None) -> Decision:
     return ClassDecision(classes, n_classes, sharpness, positive, prevalence, threshold)
 
 
-def _sharpness(probabilities: Floats, y: Ints, groups: Ints) -> float:
+def _sharpness(probabilities: Floats, seen: Training, known: Mask) -> float:
     """The factor with the least loss, by bisection. As in Platt's way, no label is quite sure."""
-    logs, weights = _logs(probabilities).clip(-50), balanced_weights(y, groups)
-    doubt = 1 / (weights.sum() + 2)
-    aimed = (1 - doubt) * logs[np.arange(len(y)), y] + doubt * logs.mean(axis=1)
+    y, logs = seen.y[known], _logs(probabilities[known]).clip(-50)
+    worth = sample_shares(y, seen.groups[known], likeness_in_groups(seen.X, seen.y, seen.groups))
+    weights = class_weights(y, worth) / len(np.unique(y))
+    logs -= logs.mean(axis=1, keepdims=True)
+    leads = logs[np.arange(len(y)), y]
+    lead = weights @ leads
+    aimed = lead * (1 - 1 / (worth.sum() + 2))
     low, high = SHARPNESS
-    for _ in range(10):
+    for _ in range(11):
         factor = np.sqrt(low * high)
-        slope = weights @ ((softmax(factor * logs) * logs).sum(axis=1) - aimed)
-        low, high = (factor, high) if slope < 0 else (low, factor)
-    return float(low)
+        expected = weights @ (softmax(factor * logs) * logs).sum(axis=1)
+        low, high = (factor, high) if expected < aimed else (low, factor)
+    # Noise has a lead half of the time. As in James and Stein's way, chance's part is taken off.
+    variance = np.square(weights * (leads - lead)) @ (1 / worth)
+    return float(max(low * (1 - variance / (lead**2 + 1e-300)), SHARPNESS[0]))
 
 
 def _threshold(probabilities: Floats, is_positive: np.ndarray, method: Method) -> float:

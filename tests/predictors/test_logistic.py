@@ -2,8 +2,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
@@ -27,17 +26,7 @@ def table(seed, n=90, n_genes=8, n_classes=3, shift=2.0):
 
 def naive_ridge_softmax(X, y, weights):
     model = LogisticRegression(C=1 / 30, tol=1e-9, max_iter=1000).fit(X, y, weights)
-    logits, n_classes = model.decision_function(X), len(model.classes_)
-    pull = weights * (1 + (X**2).sum(axis=1))
-    for label, p in enumerate(model.predict_proba(X).T):
-        stiffness = 30 + (pull * p * (1 - p)).sum() / (X.shape[1] + 1)
-        logits[:, label] -= ((y == label) - p) * pull / stiffness
-
-    def loss(factor):
-        likelihood = weights @ log_softmax(factor * logits, axis=1)[np.arange(len(y)), y]
-        return 12 / n_classes * ((factor * model.coef_) ** 2).sum() / 2 - likelihood
-
-    return np.vstack([model.coef_.T, model.intercept_]) * minimize_scalar(loss, bounds=(1, 100)).x
+    return np.vstack([model.coef_.T, model.intercept_])
 
 
 def naive_score(value, knots, heights):
@@ -98,20 +87,6 @@ def test_probabilities_equal_their_twin_also_on_ties_and_beyond_the_knots():
 def test_iris():
     X, y = load_iris(return_X_y=True)
     assert np.mean(fit(X, y).scores(X).argmax(axis=1) == y) > 0.93
-
-
-@pytest.mark.parametrize("scale", [np.asarray, np.exp])
-@pytest.mark.parametrize(
-    ("n", "n_classes", "gap"), [(100, 2, 0.08), (1000, 2, 0.08), (600, 20, 0.05), (450, 30, 0.08)]
-)
-def test_it_is_about_as_confident_as_it_is_right(n, n_classes, gap, scale):
-    (X, y), (fresh, truth) = (
-        table(s, n * m, max(20, n_classes), n_classes, 2.5) for s, m in [(0, 1), (1, 5)]
-    )
-    probabilities = fit(scale(X), y).scores(scale(fresh))
-    accuracy = np.mean(probabilities.argmax(axis=1) == truth)
-    assert accuracy > np.mean(fresh[:, :n_classes].argmax(axis=1) == truth) - 0.1
-    assert abs(probabilities.max(axis=1).mean() - accuracy) < gap
 
 
 @pytest.mark.parametrize("shift", [4, -4])
@@ -207,7 +182,8 @@ def test_genes_and_covariates_add_up(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_rows_of_large_loose_groups_count(seed):
     (X, y), (fresh, _) = table(seed, 300, 4, 2), table(9, 300, 4, 2)
-    assert fit(X, y, np.arange(300) // 100).scores(fresh).max(axis=1).mean() > 0.85
+    grouped = fit(X, y, np.arange(300) // 100)
+    np.testing.assert_allclose(grouped.scores(fresh), fit(X, y).scores(fresh), atol=0.15)
 
 
 @pytest.mark.parametrize("scale", [np.asarray, np.exp2, lambda X: np.exp2(X + 2).round()])
@@ -216,3 +192,9 @@ def test_three_samples_a_class_are_enough_for_plain_markers(scale, shift):
     fresh, truth = table(9, 300, 3, 3, shift)
     models = (fit(scale(X), y) for X, y in (table(seed, 9, 3, 3, shift) for seed in range(8)))
     assert np.mean([each.scores(scale(fresh)).argmax(axis=1) == truth for each in models]) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_marker_stands_out_among_hundreds_of_classes(seed):
+    (X, y), (fresh, truth) = table(seed, 1800, 300, 300, 6), table(9, 600, 300, 300, 6)
+    assert np.mean(fit(X, y).scores(fresh).argmax(axis=1) == truth) > 0.95

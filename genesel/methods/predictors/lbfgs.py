@@ -34,7 +34,8 @@ def minimise(
             promised, move = promised / 2, move / 2
         change = reached[1] - gradient
         moves[step % MEMORY], changes[step % MEMORY] = move, change
-        point, (value, gradient), scale = point + move, reached, move @ change / (change @ change)
+        point, (value, gradient) = point + move, reached
+        scale = float(move @ change / (change @ change))
     log.warning("A fit has not converged in %d steps: its predictions may be off.", MOST_STEPS)
     return point
 

@@ -1,6 +1,7 @@
 """The recommended classifier: class-weighted ridge logistic regression on reshaped genes."""
 
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist, median_low
 
 import numpy as np
@@ -17,7 +18,8 @@ from genesel.methods.predictors.softmax import ridge_softmax
 from genesel.settings.classifiers import Logistic
 
 STEPS = 8  # between a gene's knots
-KNOT_SHARES = np.array([NormalDist().cdf(score) for score in np.linspace(-2.4, 2.4, STEPS + 1)])
+REACH = 2.4  # of the outer knots, in normal scores, unless a class could lie wholly beyond
+BEYOND = 0.3  # the most that lies beyond an outer knot, in classes
 EASE = 2.0  # a step rises by e / (EASE - e), if the classes explain a share e of its variance
 VARIANCE_FLOOR = 0.1  # added to the variance within classes, of a total of 1
 TINY_CLASS = 5  # rows: too few to learn a gene's shape from
@@ -82,7 +84,7 @@ def _reshape(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats
     Scores are centred, and vary by about 1 within classes, so the ridge spares the clean genes.
     """
     genes = np.array(X.T, order="C")
-    knots = _quantiles(genes, *sorted_keys(genes), shares, KNOT_SHARES)
+    knots = _quantiles(genes, *sorted_keys(genes), shares, _knot_shares(int(y.max()) + 1))
     ramps = _ramps(knots)
     sums, squares = np.zeros((y.max() + 1, len(genes), STEPS)), np.empty((len(genes), STEPS))
     _sum_steps(sums, squares, genes, *ramps, y, shares)
@@ -101,6 +103,12 @@ def _reshape(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats
     scale = (total > 1e-12) / np.sqrt(np.maximum(total * (1 + VARIANCE_FLOOR) - between, 1e-12))
     scores *= scale[:, None]
     return knots, heights * scale[:, None]
+
+
+@cache
+def _knot_shares(n_classes: int) -> Floats:
+    reach = max(REACH, -NormalDist().inv_cdf(BEYOND / n_classes))
+    return np.array([NormalDist().cdf(score) for score in np.linspace(-reach, reach, STEPS + 1)])
 
 
 def _straighten(X: Floats, y: Ints, shares: Floats, scores: Floats) -> tuple[Floats, Floats]:

@@ -28,7 +28,7 @@ def greedy_path(scores: Floats, y: Ints, shares: Floats, n_forced: int, length: 
     Distances are Mahalanobis distances under shrunk correlations. Each step takes the new gene's
     part out of all the others, as a Cholesky factorisation does.
     """
-    sizes, means = np.bincount(y, shares), class_means(scores, y, shares)
+    sizes, means = np.bincount(y, shares).astype(float), class_means(scores, y, shares)
     residuals, belief = _residuals(scores, means, y, shares)
     sizes, means = sizes[sizes > 0], means[sizes > 0]
     within = np.maximum(1 - means.var(axis=0), 0)
