@@ -94,6 +94,9 @@ class RiskSets:
             best = new
         raise ArithmeticError("Cox's model did not converge.")
 
+    def coefficients(self, X: Floats, penalties: Floats) -> Floats:
+        return self.fit(X, penalties).coefficients
+
     def _hazards(self, risks: Floats) -> tuple[Floats, Floats]:
         hazards = (self.weights * np.exp(_at_most_zero(risks)))[:, None]
         return hazards, self._at_risk(hazards)

@@ -15,7 +15,7 @@ from genesel.evaluation.splits import FINAL, make_split, split_numbers, varies_b
 from genesel.experiment.versions import algorithm_version
 from genesel.kernels.arrays import Ints
 from genesel.methods.preprocessing.chain import Candidates
-from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, model_on, search_seed
+from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, search_seed
 from genesel.pipeline.model_file import model_state
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Cell
@@ -125,7 +125,7 @@ def _run(task: Task, stage: _Stage) -> Record:
         record["predicted"] = predicted.tolist()
     if stage.test_rows and work.in_detail:
         record["by_size"] = {
-            str(len(genes)): model_on(stage.pool, genes, settings, seed, stage.needs)[0]
+            str(len(genes)): fitted.on_other_genes(genes, stage.needs)
             .predict(*stage.test)
             .predicted.tolist()
             for genes in _smaller_panels(fitted)

@@ -45,6 +45,12 @@ class Fit(NamedTuple):
     found: Found
     method: Method
     seed: int
+    unseen: Floats | None  # each training row's scores, from a fit without it
+
+    def on_other_genes(self, genes: Ints, needs: Needs) -> Model:
+        """For the curve of sizes. A forecast borrows this fit's slope."""
+        unseen = None if isinstance(self.pool.data.outcome, Classes) else self.unseen
+        return model_on(self.pool, genes, self.method, self.seed, needs, unseen)[0]
 
     def apparent_accuracy(self) -> float:
         """The search's own share of correct samples or, if it keeps none, its genes' fitness."""
@@ -64,7 +70,10 @@ def search_seed(seed: int, trial: int, split: int = -1) -> int:
 
 
 def fit(pool: Pool, method: Method, seed: int, needs: Needs) -> Fit:
-    cross_fits = method.sets_threshold or (needs.calibration and method.classifier.calibrated)
+    # A forecast's calibration also weighs the genes against the covariates, so it changes ranks.
+    weighs = pool.covariates is not None and not isinstance(pool.data.outcome, Classes)
+    calibrates = (needs.calibration or weighs) and method.classifier.calibrated
+    cross_fits = method.sets_threshold or calibrates
     folds = _inner_folds(pool, seed) if cross_fits or pool.design.across_cohorts else None
     n_genes = method.n_genes and min(method.n_genes, len(pool.ranked))
     make_fitness = partial(registry.fitness, pool.searched, method.classifier)
@@ -74,7 +83,7 @@ def fit(pool: Pool, method: Method, seed: int, needs: Needs) -> Fit:
     if cross_fits and folds is not None and folds.any():
         unseen = _cross_fitted(pool, found, folds, method, seed)
     model, genes = model_on(pool, found.genes, method, seed, needs, unseen)
-    return Fit(model, pool, genes, found, method, seed)
+    return Fit(model, pool, genes, found, method, seed, unseen)
 
 
 def model_on(
@@ -91,7 +100,7 @@ def model_on(
     if isinstance(pool.data.outcome, Classes):
         decision = fit_decision(pool, method, unseen)
     else:
-        decision = fit_forecast(pool.data.columns(genes), predictor, unseen, method.horizon)
+        predictor, decision = fit_forecast(pool.panel(genes), predictor, unseen, method.horizon)
     return Model(chain, pool.covariates, predictor, decision, placement), genes
 
 

@@ -1,6 +1,6 @@
 """The last stage for survival and for values: a score, rescaled as unseen samples bore it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,35 +9,36 @@ from genesel.core.outcome import Survival, Values
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors.contract import Fitted
-from genesel.methods.predictors.linear import LinearModel
-from genesel.methods.predictors.regression import centred, row_weights, scales_of
-from genesel.methods.predictors.straightening import Straightening
+from genesel.methods.predictors.linear import LinearModel, ridge_solution
+from genesel.methods.predictors.regression import (
+    COVARIATE_PENALTY,
+    centred,
+    covariates_of,
+    row_weights,
+    scales_of,
+    unexplained,
+)
+from genesel.methods.predictors.weighted_sum import Solver, WeightedSum
 
 SLOPES = (0.05, 20.0)  # never 0 or less: the order of the samples is the predictor's
 
 
 @dataclass(frozen=True, eq=False)
 class RiskForecast:
-    slope: float
     cut: float  # the training samples' median risk: the high-risk group lies above it
     horizon: float
     baseline: float  # survival at the horizon for a risk of 0
 
     def __call__(self, scores: Floats) -> tuple[Floats, Floats]:
-        risks = self.slope * scores[:, 0]
+        risks = scores[:, 0]
         survival = self.baseline ** np.exp(risks.clip(-50, 50))
         return np.column_stack([risks, risks > self.cut, survival]), risks
 
 
 @dataclass(frozen=True, eq=False)
 class ValueForecast:
-    scale: Straightening  # on which the line is straight
-    slope: float
-    intercept: float
-
     def __call__(self, scores: Floats) -> tuple[Floats, Floats]:
-        values = self.scale.undone(self.intercept + self.slope * self.scale(scores))
-        return values, values[:, 0]
+        return scores, scores[:, 0]
 
 
 def risk_columns(scores: Floats) -> dict[str, np.ndarray]:
@@ -49,45 +50,49 @@ def risk_columns(scores: Floats) -> dict[str, np.ndarray]:
 
 def fit_forecast(
     data: Training, predictor: Fitted, unseen: Floats | None, horizon: float | None
-) -> RiskForecast | ValueForecast:
-    """Without `unseen` scores, the predictor's own are believed."""
-    own, weights = predictor.scores(data.inputs), row_weights(data)
-    if isinstance(data.outcome, Survival):
-        horizon = horizon or data.outcome.usual_horizon
-        return _risk_forecast(data, weights, own, unseen, horizon)
-    assert isinstance(data.outcome, Values)
-    values, slope = data.outcome.values[:, None], 1.0
-    if isinstance(predictor, LinearModel):
-        scale = predictor.outcome
-    else:
-        scale = Straightening.of(values, weights, may_log=False)
-    if unseen is not None:
-        column, factor = _standardised(scale(unseen), weights, data)
-        slope = float(
-            np.clip(weights @ (column * scale(values))[:, 0] / weights.sum() * factor, *SLOPES)
-        )
-    gap = scale(values) - slope * scale(own)
-    return ValueForecast(scale, slope, float(np.average(gap[:, 0], weights=weights)))
+) -> tuple[Fitted, RiskForecast | ValueForecast]:
+    """The predictor rescaled by the `unseen` scores, if there are any, and what follows it."""
+    outcome, weights = data.outcome, row_weights(data)
+    if isinstance(outcome, Values):
+        if unseen is not None and isinstance(predictor, LinearModel):
+            solve = ridge_solution(predictor.outcome(outcome.values[:, None])[:, 0], weights)
+            total, _ = _rescaled(predictor.total, predictor.outcome(unseen), solve, data, weights)
+            predictor = replace(predictor, total=total)
+        return predictor, ValueForecast()
+
+    assert isinstance(outcome, Survival)
+    risks = None
+    if unseen is not None and isinstance(predictor, WeightedSum):
+        solve = RiskSets(outcome, weights, data.groups, data.cohorts).coefficients
+        predictor, risks = _rescaled(predictor, unseen, solve, data, weights)
+    own, horizon = predictor.scores(data.inputs)[:, 0], horizon or outcome.usual_horizon
+    everyone = RiskSets(outcome, weights, data.groups)
+    hazard = everyone.baseline_hazard(own if risks is None else risks, horizon)
+    return predictor, RiskForecast(_cut(own, weights), horizon, float(np.exp(-hazard)))
 
 
-def _risk_forecast(
-    data: Training, weights: Floats, own: Floats, unseen: Floats | None, horizon: float
-) -> RiskForecast:
-    assert isinstance(data.outcome, Survival)
-    slope, scores = 1.0, own
-    if unseen is not None:
-        column, factor = _standardised(scores := unseen, weights, data)
-        sets = RiskSets(data.outcome, weights, data.groups, data.cohorts)
-        slope = float(np.clip(sets.fit(column, np.ones(1)).coefficients[0] * factor, *SLOPES))
-    everyone = RiskSets(data.outcome, weights, data.groups)
-    hazard = everyone.baseline_hazard(slope * scores[:, 0], horizon)
-    return RiskForecast(slope, _cut(slope * own[:, 0], weights), horizon, float(np.exp(-hazard)))
+def _rescaled(
+    total: WeightedSum, unseen: Floats, solve: Solver, data: Training, weights: Floats
+) -> tuple[WeightedSum, Floats]:
+    """The sum refitted as two parts, and the unseen scores likewise, less their mean.
 
+    The covariates get new weights. What the genes add to them is shrunk by the ridge and flattered
+    by the search, so it gets the slope that it showed on the unseen rows.
+    """
+    known = centred(covariates_of(data), weights, data.cohorts)
+    added = unexplained(unseen, weights, data)
+    scale = scales_of(unseen, added, weights)
+    columns = np.hstack([added * scale, known])
+    first, others = np.split(solve(columns, np.full(columns.shape[1], COVARIATE_PENALTY)), [1])
+    slope = float(np.clip(first * scale, *SLOPES)[0])
 
-def _standardised(scores: Floats, weights: Floats, data: Training) -> tuple[Floats, float]:
-    deviations = centred(scores, weights, data.cohorts)
-    factor = scales_of(scores, deviations, weights)[0]
-    return deviations * factor, factor
+    own, roots = total.scores(data.inputs)[:, 0], np.sqrt(weights)
+    shared = np.linalg.lstsq(known * roots[:, None], own * roots)[0]
+    change = np.append(np.zeros(data.X.shape[1]), others - slope * shared)
+    rescaled = replace(total, weights=slope * total.weights + change)
+    moved = np.average(rescaled.scores(data.inputs)[:, 0] - own, weights=weights)
+    risks = slope * added + covariates_of(data) @ others[:, None]
+    return replace(rescaled, intercept=total.intercept - moved), centred(risks, weights, None)[:, 0]
 
 
 def _cut(risks: Floats, weights: Floats) -> float:

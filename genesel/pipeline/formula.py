@@ -4,6 +4,7 @@ The points are read off the model itself, an input at a time, so they hold all o
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from genesel.core.covariates import Covariate
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Additive
+from genesel.methods.predictors.linear import LinearModel
 from genesel.methods.preprocessing.steps import Filling, Standardizing, Step
 from genesel.pipeline.model import Model
 
@@ -39,8 +41,12 @@ def formula(
     positive: int | None,
 ) -> Formula | None:
     """None if the model is no sum."""
+    whole = model.predictor
+    if isinstance(whole, LinearModel):  # whose limits would bend the lines
+        model = replace(model, predictor=whole.total)
     if not isinstance(predictor := model.predictor, Additive):
         return None
+    reading = (whole if isinstance(whole, LinearModel) else predictor).reading()
     bends = predictor.bends()
     means = [] if model.covariates is None else model.covariates.mean
     usual = np.array([[*(np.median(each.values) for each in bends), *means]])
@@ -74,7 +80,7 @@ def formula(
         lines += _covariate_lines(covariates, model.covariates, len(genes), points)
     start = totals(usual)[0] - sum(line.points for line in lines if line.value == MISSING)
     scored = shown if positive is None else np.array([positive])
-    return Formula([Line(START, "", start), *lines], scored, steps, predictor.reading())
+    return Formula([Line(START, "", start), *lines], scored, steps, reading)
 
 
 def _covariate_lines(

@@ -13,7 +13,7 @@ def fit(data: Training, settings: Cox, seed: int) -> WeightedSum:
     weights = row_weights(data)
     sets = RiskSets(data.outcome, weights, data.groups, data.cohorts)
     return Ridge(data, weights).fitted(
-        lambda columns, penalties: sets.fit(columns, penalties).coefficients,
+        sets.coefficients,
         excess_events(data, weights),
         information=sets.events.sum(),
     )

@@ -7,10 +7,9 @@ import numpy as np
 from genesel.core.outcome import Values
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
-from genesel.methods.predictors.contract import Bends
 from genesel.methods.predictors.regression import centred, row_weights, unexplained
 from genesel.methods.predictors.straightening import Straightening
-from genesel.methods.predictors.weighted_sum import Ridge, WeightedSum
+from genesel.methods.predictors.weighted_sum import Ridge, Solver, WeightedSum
 from genesel.settings.classifiers import Linear
 
 
@@ -21,12 +20,6 @@ class LinearModel:
 
     def scores(self, X: Floats) -> Floats:
         return self.outcome.undone(self.total.scores(X))
-
-    def bends(self) -> list[Bends]:
-        return self.total.bends()
-
-    def sums(self, scores: Floats) -> Floats:
-        return self.outcome(scores)
 
     def reading(self) -> str:
         own = self.outcome
@@ -56,15 +49,19 @@ def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
     return min((_on_scale(each, ridge, data) for each in (scale, plain)), key=error)
 
 
-def _on_scale(scale: Straightening, ridge: Ridge, data: Training) -> LinearModel:
-    assert isinstance(data.outcome, Values)
-    target, weights = scale(data.outcome.values[:, None]), ridge.weights
-
+def ridge_solution(target: Floats, weights: Floats) -> Solver:
     def solve(columns: Floats, penalties: Floats) -> Floats:
         weighted = columns.T * weights
         information = weighted @ columns + np.diag(penalties)
-        return np.linalg.solve(information, weighted @ target[:, 0]).astype(float)
+        return np.linalg.solve(information, weighted @ target).astype(float)
 
+    return solve
+
+
+def _on_scale(scale: Straightening, ridge: Ridge, data: Training) -> LinearModel:
+    assert isinstance(data.outcome, Values)
+    target, weights = scale(data.outcome.values[:, None]), ridge.weights
+    solve = ridge_solution(target[:, 0], weights)
     total = ridge.fitted(solve, unexplained(target, weights, data)[:, 0], weights.sum())
     mean = float(np.average(target[:, 0], weights=weights))
     return LinearModel(replace(total, intercept=total.intercept + mean), scale)
