@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genesel.report.results import CellResult
+from genesel.experiment.results import CellResult
 from genesel.report.tables import Run
 from genesel.settings.outputs import Statistics
 
