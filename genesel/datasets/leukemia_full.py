@@ -74,7 +74,7 @@ def _accessions(probes: list[str], values: np.ndarray, bundled: Study) -> list[s
     these floored at 1. Any other probe gets its accession if that is free, or keeps its own name.
     """
     accessions = [probe.partition("_")[0] for probe in probes]
-    genes = zip(bundled.genes.tolist(), bundled.values.T, strict=True)
+    genes = zip(bundled.genes.tolist(), bundled.values[:].T, strict=True)
     known = {(gene.rstrip(ascii_uppercase), column.tobytes()): gene for gene, column in genes}
     uses = Counter(accessions + bundled.genes.tolist())
     return [

@@ -9,7 +9,7 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Survival
 from genesel.core.study import Study
-from genesel.readers.cleaning import usable_part, with_unique_names
+from genesel.readers.cleaning import usable_part, with_unique_names, without_controls
 from genesel.readers.delimited import spell
 from genesel.readers.files import no_such, printable, suffix
 from genesel.readers.formats import read_table
@@ -20,6 +20,7 @@ from genesel.readers.matrices.objects import is_sparse_or_anndata, memory_table
 from genesel.readers.outcomes import check_outcome
 from genesel.readers.roles import Roles
 from genesel.readers.sample_data import gathered, with_roles
+from genesel.readers.sample_sheets import listed_names
 from genesel.readers.several import stacked
 from genesel.readers.stated_scale import with_scale
 from genesel.readers.table import Request, Table
@@ -79,7 +80,7 @@ def _informed(request: Request, roles: Roles) -> Request:
         request,
         labels=in_table[0] if in_table else None,
         columns=frozenset([*in_table, *roles.design, *vectors]),
-        listed_samples=frozenset(listed).union(file.names if file else ()),
+        listed_samples=frozenset(listed).union(listed_names(file) if file else ()),
         label_count=len(unnamed[0]) if unnamed else None,
     )
 
@@ -100,7 +101,7 @@ def _table_of(source: Any, request: Request) -> Table:
     else:
         raise InputError(f"Give the data as a path, a table or AnnData, not {type(source)}.")
     study = replace(table.data, name=printable(table.data.name))
-    return replace(table, data=with_unique_names(study))
+    return replace(table, data=without_controls(with_unique_names(study), request))
 
 
 def _with_own_columns(table: Table, wanted: set[str]) -> Table:

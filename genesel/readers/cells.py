@@ -11,7 +11,6 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "."})
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)  # either decimal mark
 
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def number(cell: str, point: str = ".") -> float:
@@ -28,9 +27,3 @@ def number(cell: str, point: str = ".") -> float:
 def has_decimal_commas(cells: Sequence[str]) -> bool:
     commas = sum(1 for cell in cells if "," in cell and _DECIMAL_COMMA.fullmatch(cell))
     return commas > 0 and commas > sum(1 for c in cells if "." in c and NUMBER.fullmatch(c))
-
-
-def maybe_thousands(cells: Sequence[str], mark: str) -> str | None:
-    """A cell such as 1,234 if all the cells would suit whole numbers with a thousands mark."""
-    marked = [cell for cell in cells if mark in cell]
-    return marked[0] if marked and all(map(_GROUPED.fullmatch, marked)) else None

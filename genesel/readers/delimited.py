@@ -61,7 +61,12 @@ def _find_delimiter(lines: Sequence[str]) -> str:
             share = share - 0.3 if share > 0.5 else -0.5 / len(holding)
         return share * len(holding), len(holding)
 
-    return max("\t;,| ", key=merit)
+    def only_in_numbers(mark: str) -> bool:
+        """Whether, between these marks, commas are nothing but decimal marks."""
+        cells = [cell.strip() for line in lines for cell in line.split(mark)[:50] if "," in cell]
+        return all(mark in line for line in lines[1:]) and all(map(NUMBER.fullmatch, cells))
+
+    return max("\t;| " if any(map(only_in_numbers, "\t;")) else "\t;,| ", key=merit)
 
 
 def _unquote(lines: list[str], delimiter: str) -> list[str]:
@@ -210,7 +215,8 @@ def _squared(path: Path, lines: list[str], row_numbers: list[int], shape: _Shape
         line, count = lines[row], int(counts[row])
         if count < width or shape.reach_of(line) > width:
             name = listing([line.split(delimiter)[0].replace(ESCAPED, delimiter)])
-            cause = "It may be cut off" if count < width else "A cell may hold the delimiter"
+            short = "It may be cut off" if row == len(lines) - 1 else "Fill what is missing with NA"
+            cause = short if count < width else "A cell may hold the delimiter"
             raise InputError(
                 f"{path}, row {row_numbers[row]} ({name}): {amount(count, 'cell')}, but the header"
                 f" has {width:,}. {cause}."

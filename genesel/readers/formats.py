@@ -5,21 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from genesel.core.errors import InputError
-from genesel.core.wording import listing
 from genesel.readers import geo
 from genesel.readers.arff import read_arff
 from genesel.readers.declared import without_ignored_samples
-from genesel.readers.delimited import grid_of_rows, grid_of_text
+from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, reading, suffix
 from genesel.readers.genepattern import read_gct, read_res
-from genesel.readers.grid import Grid
 from genesel.readers.instruments import read_export
 from genesel.readers.layout import tabulate
 from genesel.readers.matrices.npz import read_npz
 from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
 from genesel.readers.table import Request, Table
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+from genesel.readers.workbooks import WORKBOOKS, read_sheet
 
 _TO_TABLE = "Make a table of genes by samples from all such files"
 _NOT_READ = {
@@ -41,10 +38,12 @@ def read_table(path: Path, request: Request) -> Table:
     for kinds, cause in _NOT_READ.items():
         if kind in kinds:
             raise InputError(f"{path}: {cause}.")
-    if request.layer is not None and kind not in (".h5ad", ".mat"):
-        raise InputError(f"{path}: not an .h5ad file, so it has no layer '{request.layer}'.")
     if request.sheet is not None and kind not in WORKBOOKS:
         raise InputError(f"{path}: not a workbook, so it has no sheet '{request.sheet}'.")
+    if request.layer is not None and (
+        path.is_dir() or kind in (".npz", ".h5", ".mtx", ".gct", ".res")
+    ):
+        raise InputError(f"{path}: it has one kind of values, and no layer '{request.layer}'.")
     if path.is_dir():
         return read_10x_folder(path, request)
     if kind in _MATRIX_READERS:
@@ -61,27 +60,6 @@ def read_table(path: Path, request: Request) -> Table:
         grid = grid_of_text(path, text)
         del text  # as large as the table
     return read_export(grid, request) or tabulate(grid, request)
-
-
-def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid:
-    from python_calamine import CalamineWorkbook
-
-    with (
-        reading(path, "a workbook"),
-        CalamineWorkbook.from_path(path) as book,
-    ):
-        names = book.sheet_names
-        if sheet is not None and sheet not in names:
-            raise InputError(f"{path}: no sheet '{sheet}'. It has {listing(names, 20)}.")
-        wanted = names if sheet is None else [sheet]
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
-        tables = [found for found in sheets if found.height > 1 and found.width > 1] or sheets[:1]
-        if len(tables) > 1:
-            advice = advice or "Name one with --sheet (dataset.sheet in a spec)."
-            held = listing((table.name for table in tables), 20)
-            raise InputError(f"{path}: several sheets hold tables: {held}. {advice}")
-        rows = tables[0].to_python(skip_empty_area=False)
-    return grid_of_rows(path, rows)
 
 
 def _mat(path: Path, request: Request) -> Table:

@@ -16,7 +16,7 @@ from genesel.readers.delimited import spell
 class FrameGrid:
     path = Path("the table")
     notes: tuple[str, ...] = ()
-    decimal_commas, typed = False, True
+    decimal_commas = False
 
     def __init__(self, table: Any) -> None:
         frame = pd.DataFrame(table)
@@ -34,6 +34,9 @@ class FrameGrid:
     @cached_property
     def header(self) -> list[str]:
         return [spell(name).strip() for name in (*self._frame.index.names, *self._frame.columns)]
+
+    def cell(self, row: int, column: int) -> str:
+        return self.columns([column])[0][row]
 
     def rows(self, indices: Sequence[int]) -> list[list[str]]:
         return [

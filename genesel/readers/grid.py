@@ -26,12 +26,11 @@ class Cells(Protocol):
     @property
     def decimal_commas(self) -> bool: ...
     @property
-    def typed(self) -> bool: ...
-    @property
     def notes(self) -> tuple[str, ...]: ...
     @property
     def header(self) -> list[str]: ...
 
+    def cell(self, row: int, column: int) -> str: ...
     def rows(self, indices: Sequence[int]) -> list[list[str]]: ...
     def columns(self, indices: Sequence[int]) -> list[list[str]]: ...
 
@@ -52,6 +51,9 @@ class Grid:
     @cached_property
     def header(self) -> list[str]:
         return self.row(0)
+
+    def cell(self, row: int, column: int) -> str:
+        return self._tidy([self.lines[row].split(self.delimiter, column + 1)[column]])[0]
 
     def row(self, index: int) -> list[str]:
         return self._tidy(self.lines[index].split(self.delimiter))
@@ -75,13 +77,6 @@ class Grid:
             cells = [row[index - offset] for row in rows for index in near]
             found.update({index: cells[k :: len(near)] for k, index in enumerate(near)})
         return [self._tidy(found[index]) for index in indices]
-
-    def glance(self, rows: Sequence[int], columns: Sequence[int]) -> list[str]:
-        """Up to a thousand cells from all over a part of the grid."""
-        columns = spread(columns, 40)
-        rows = spread(rows, min(25, 20_000 // len(self.header) + 2))
-        split = (self.lines[row].split(self.delimiter) for row in rows)
-        return self._tidy([parts[column] for parts in split for column in columns])
 
     def _tidy(self, texts: list[str]) -> list[str]:
         if ESCAPED in "".join(texts):

@@ -7,8 +7,8 @@ from pathlib import Path
 from genesel.readers import geo, vocabulary
 from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, suffix
-from genesel.readers.formats import WORKBOOKS, read_sheet
 from genesel.readers.genepattern import read_cls
+from genesel.readers.workbooks import WORKBOOKS, read_sheet
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,6 @@ class LabelFile:
     path: Path
     columns: list[list[str]]  # with any header; but a lone column is just the labels
     notes: tuple[str, ...] = ()
-
-    @property
-    def names(self) -> frozenset[str]:
-        """All that could be a sample's name."""
-        if len(self.columns) == 1:
-            return frozenset()
-        heads = [column[0] for column in self.columns]
-        titles = [h for h in heads if vocabulary.heads_names(h) or vocabulary.is_gene_data(h)]
-        return frozenset().union(*self.columns).difference(["", *titles])
 
 
 def read_label_file(path: Path) -> LabelFile:

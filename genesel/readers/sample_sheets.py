@@ -51,6 +51,16 @@ class _Reading:
         return [rows[found[name]] if name in found else [] for name in self.names]
 
 
+def listed_names(file: LabelFile) -> frozenset[str]:
+    """All that could be a sample's name."""
+    if len(file.columns) == 1:
+        return frozenset()
+    heads = [column[0] for column in file.columns]
+    titles = [h for h in heads if vocabulary.heads_names(h) or vocabulary.is_gene_data(h)]
+    named = (c for k, c in enumerate(file.columns) if _may_be_names(c, k, file))
+    return frozenset(heads).union(*named).difference(["", *titles])
+
+
 def join(file: LabelFile, table: Table) -> Joined:
     if len(file.columns) == 1:
         return Joined({"label": _by_position(file, table)})

@@ -33,6 +33,7 @@ def stacked(
     notes = [
         f"{name}: {note}" for name, part in zip(cohorts, parts, strict=True) for note in part.notes
     ]
+    notes = notes if max(sizes) > 1 else list(first.notes)
     notes.append(
         f"The {len(parts)} files share {amount(len(places[0]), 'gene')}, of"
         f" {', '.join(f'{len(part.genes):,}' for part in parts)}."
@@ -61,7 +62,7 @@ def stacked(
             for key in keys
         },
         gene_table={key: texts[places[0]] for key, texts in first.gene_table.items()},
-        cohorts=of_sample,
+        cohorts=of_sample if max(sizes) > 1 else None,
         notes=tuple(notes),
     )
     return study, columns

@@ -21,7 +21,7 @@ _SAMPLE = _either("samples? specimen array chip run library gsm geo cell.line")
 _PERSON = _either("patient subject donor case individual participant animal mouse")
 _GENE = _either(
     "genes? probes? probe.?set features? transcript ensembl entrez entrez.?gene hgnc hugo refseq"
-    " unigene genbank clone image mirna protein orf locus tracking ilmn"
+    " unigene genbank clone image mirna (majority.)?protein orf locus tracking ilmn"
 )
 _LABEL = _either(
     "class(es)? labels? diagnosis dx target y phenotype condition group subtype type outcome status"
@@ -43,8 +43,8 @@ _ALONE = _either(
     " week month year date visit dose treatment treated tissue stage grade survival os pfs dfs rfs"
     " event censored dead death relapse recurrence responder smoker smoking bmi weight height rin"
     " pmi purity depth eweight cluster tumou?r cancer control genotype histology gleason male"
-    " female follow.?up n.genes unnamed.\\d+ batch.?\\d+ n.(unmapped|multimapping|ambiguous)"
-    " n.no.feature no.feature ambiguous too.low.a.qual not.aligned alignment.not.unique"
+    " female follow.?up n.genes unnamed.\\d+ batch.?\\d+ n.?(count|feature)s?.\\w+"
+    " \\w+.clusters? leiden louvain n.(umis?|genes.by.counts)"
 )
 
 _LABEL_NAME = re.compile(_LABEL)
@@ -53,7 +53,38 @@ _OTHER_ID = re.compile(f"{_PERSON}( ?{_ID})?|{_ID}|pid")
 _GENE_ID = re.compile(f"{_GENE}( {_GENE})?( ?({_ID}|symbol)){{0,2}}|id ref|symbol")
 _DESCRIPTION = re.compile(r"(\w+ )?(desc|descriptions?|title|annotation|definition|product)")
 _TIME = re.compile(r"time|day|week|month|year|follow|surv|duration|^t\b|^(os|[pdr]fs|dss|[pd]fi)$")
-_SUMMARY_NAME = re.compile(_SUMMARY)
+_SUMMARY_NAME = re.compile(f"{_SUMMARY}|sd|std|stdev|sem|variance|cv|min|max|lod|u?l?loq")
+_TEST_RESULT = re.compile(r"log ?2? ?(fc|fold change)|padj|fdr|(adj )?[pq] ?val(ue)?")
+_STATISTIC = re.compile(
+    r"^([tbfzpq]|lr)$|\b(log ?2?)?"
+    + _either(
+        "mean avg ave average median sum total min max sd std stdev se sem var variance cv fc lfc"
+        " fold ratio diff score rank stat statistic test p.?val(ue)?s? q.?val(ue)? fdr padj vs"
+        " dispersion pct percent len"
+    )
+    + r"\d?\b"
+)
+# Those that a model is most likely to want come first.
+_CYCLES = re.compile(r"c[tqpт]( value)?|crt")
+_MEASURES = [
+    _CYCLES,
+    re.compile(r"unstranded|((raw|read|est|expected|num) ?)?(counts?|reads)|npx"),
+    re.compile(r"values?|tpm|(gene )?expr(ession)?( value| level)?|intensity|signal|abundance"),
+    re.compile(
+        r"stranded (first|second)|(pme |log ?2? )?(tpm|[fr]pkm|cpm)( \w+){0,2}|coverage|c[tq] mean"
+        r"|normali[sz]ed (count|expression|value)s?|scaled estimate|reads per million.*"
+        r"|posterior mean count"
+    ),
+]
+_LONG_GENES = re.compile(r"(target|assay|detector|analyte|marker|variable|olink)( name| id)?")
+_SYMBOL = re.compile(r".*symbol.*|gene|(external )?gene names?|name|assay")
+# Laboratory tests, scores and embeddings that are spelt as genes are. Some are genes' symbols too.
+_ASSAY = re.compile(
+    r"\n([ft]?PSA|psa|ldh|crp|K[Ii].?67|LDH|CRP|CEA|AFP|CA.?(?:125|19.9|15.3)|WBC|RBC|PLT|HG?[Bb]"
+    r"|Hb?A1[Cc]|AL[TPB]|AST|eGFR|[HL]DL|[SD]BP|ECOG|KPS|MMSE|IPI|NPI|TMB|MSI|TNM|FEV1|ER|PR|HER2"
+    r"|IC50|AUC|(?:X_)?(?:UMAP|umap|tSNE|[tT]sne|PC|pca|harmony)[_.]?\d+"
+    r"|(?:RNA|SCT|ADT|integrated)_snn_res.*)(?=\n)"
+)
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
     f"|{_OPENER}( \\d*[a-z]\\w*)( \\w+){{0,3}}|([a-z]\\w* ){{1,3}}{_CLOSER}"
@@ -62,7 +93,8 @@ _ANNOTATION = re.compile(
     _either(
         "chr chrom chromosome start end stop strand (\\w+.)?length width position gc(.content)?"
         " (gene|tx).(start|end) biotype gweight base.mean ave.expr log.?2?.?(fc|fold.change)"
-        " padj fdr (adj.)?[pq].?val(ue)? unnamed.\\d+ index id name accession"
+        " padj fdr lfc.?se stat log.?cpm (eff|effective).?len(gth)?"
+        " (adj.)?[pq].?val(ue)? unnamed.\\d+ index id name accession"
         " (.*\\s)?(call|detection|detection.p.?val(ue)?)(.\\d+)?"
     )
     + f"|{_SUMMARY}"
@@ -73,7 +105,6 @@ _PLAUSIBLE = re.compile(
     r"^(?:(?![^ \n]++ [^ \n]++ [^ \n]++ [^(\n])(?![A-Z]++\d{3}|\d).*[^\d\n]|[Bb]atch.*|Unnamed.*)$",
     re.MULTILINE,
 )
-_PLAIN_WORDS = re.compile(r"[a-z]{3,}([_. ][a-z]+){0,2}(?<!_at)")  # _at ends a probe's name
 
 
 def _words(name: str) -> str:
@@ -118,11 +149,43 @@ def is_summary(name: str) -> bool:
 
 def sample_data_among(names: Sequence[str]) -> set[str]:
     plausible = _PLAUSIBLE.findall("\n".join(names))
-    found = {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
-    # A few plain words before or after many symbols or accessions are no genes, whatever they mean.
-    plain = set(filter(_PLAIN_WORDS.fullmatch, plausible)) - found
-    at_the_ends = plain.intersection([*names[:30], *names[-30:]])
-    return found | at_the_ends if len(plain) <= min(30, len(names) // 50) else found
+    return {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
+
+
+def assays_among(names: Sequence[str]) -> set[str]:
+    return set(_ASSAY.findall("\n".join(["", *names, ""])))
+
+
+def is_symbol(name: str) -> bool:
+    return bool(_SYMBOL.fullmatch(_words(name)))
+
+
+def heads_long_genes(name: str) -> bool:
+    """Whether this could stand over the genes of a long table."""
+    return is_gene_id(name) or bool(_LONG_GENES.fullmatch(_words(name)))
+
+
+def is_statistic(name: str) -> bool:
+    """Whether this could be computed from the samples. A sample could be named so too."""
+    return bool(_STATISTIC.search(_words(name)))
+
+
+def is_test_result(name: str) -> bool:
+    return bool(_TEST_RESULT.fullmatch(_words(name)))
+
+
+def measure_rank(name: str) -> int:
+    words = _words(name)
+    return next((k for k, kind in enumerate(_MEASURES) if kind.fullmatch(words)), len(_MEASURES))
+
+
+def is_measure(name: str) -> bool:
+    """Whether this says what a column's values are, and not whose."""
+    return measure_rank(name) < len(_MEASURES)
+
+
+def is_cycles(name: str) -> bool:
+    return bool(_CYCLES.match(_words(name))) and is_measure(name)
 
 
 def labels_among(names: Iterable[str]) -> set[str]:

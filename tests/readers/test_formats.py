@@ -277,16 +277,16 @@ def test_a_missing_file_gets_a_suggestion(write):
 @pytest.mark.parametrize(
     ("name", "labels", "genes", "sizes"),
     [
-        ("all_aml_train.gct", None, 7129, [11, 27]),
-        ("all_aml_test.gct", None, 7129, [14, 21]),
-        ("Leukemia_hgu95av2.gct", "Leukemia.cls", 12564, [24, 24]),
-        ("GSE20986_series_matrix.txt.gz", "tissue", 54675, [3, 3, 3, 3]),
+        ("all_aml_train.gct", None, 7070, [11, 27]),
+        ("all_aml_test.gct", None, 7070, [14, 21]),
+        ("Leukemia_hgu95av2.gct", "Leukemia.cls", 12515, [24, 24]),
+        ("GSE20986_series_matrix.txt.gz", "tissue", 54613, [3, 3, 3, 3]),
         ("GSE285754_series_matrix.txt.gz", "ev treatment", 757, [8, 10]),
         ("02_SRBCT.arff", None, 2308, [11, 18, 25, 29]),
         ("9_Tumors.mat", None, 5726, [2, 6, 6, 6, 7, 8, 8, 8, 9]),
         ("Leukemia2.mat", None, 11225, [20, 24, 28]),
-        ("data_set_ALL_AML_train.csv", "all-aml-class.txt", 7129, [11, 27]),
-        ("../all-aml.txt", "all-aml-class.txt", 7129, [25, 47]),
+        ("data_set_ALL_AML_train.csv", "all-aml-class.txt", 7070, [11, 27]),
+        ("../all-aml.txt", "all-aml-class.txt", 7070, [25, 47]),
     ],
 )
 def test_published_files(reference, monkeypatch, name, labels, genes, sizes):

@@ -46,7 +46,7 @@ def test_sample_data_is_no_gene_but_lookalikes_are(load, transposed):
 def test_the_classes_as_numbers_are_no_gene_under_any_name(load):
     data = load(in_rows().assign(sick=[1, 1, 0, 1, 0, 0]).to_csv())
     assert_same(data)
-    assert "classes as numbers: 'sick'" in data.describe()
+    assert "not genes: 'sick'" in data.describe()
 
 
 @pytest.mark.parametrize("name", ["", "X", "mouse", "tube"])
