@@ -1,7 +1,6 @@
 """Tables whose format says which rows are genes and which columns samples: nothing is guessed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,9 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.core.wording import listing
 from genesel.readers.grid import Grid
-from genesel.readers.table import Request, Table
+from genesel.readers.measurements import block_values, undetected_cells, with_conventions
+from genesel.readers.table import Request, SampleData, Table
+from genesel.readers.view import View
 
 _LONGEST_TEXT = 300  # an array of text gives every item the room of the longest
 _BLANKS = {"na", "NA", "-666", "null", "---"}
@@ -17,42 +18,37 @@ _BLANKS = {"na", "NA", "-666", "null", "---"}
 
 def genes_in_rows(
     grid: Grid,
+    request: Request,
     samples: Sequence[int],
+    sample_data: SampleData,
     annotations: Mapping[str, int | None],
     names: int = 0,
     first_row: int = 1,
-) -> Study:
+) -> Table:
     """From the columns of the samples, of `Study.gene_table`'s entries, and of the genes' names."""
+    ignored = frozenset(request.ignore).intersection(grid.header[column] for column in samples)
+    kept = [k for k, column in enumerate(samples) if grid.header[column] not in ignored]
+    if not kept:
+        raise InputError(f"{grid.path}: no sample was found.")
+    columns, rows = np.array(samples)[kept], np.arange(first_row, len(grid.numbers))
     places = {key: column for key, column in annotations.items() if column is not None}
-    genes, *described = (texts[first_row:] for texts in grid.columns([names, *places.values()]))
-    values = np.ascontiguousarray(grid.numbers[first_row:].T[list(samples)])
-    for sample, gene in np.argwhere(np.isinf(values))[:1].tolist():
-        row, column = first_row + gene, samples[sample]
-        raise InputError(
-            f"{grid.path}, row {grid.row_numbers[row]} (sample '{grid.header[column]}', gene"
-            f" '{genes[gene]}'): {listing([grid.row(row)[column]])} is not a finite number."
-        )
+    genes, *described = grid.columns([names, *places.values()])
+    gene_names, sample_names = np.array(genes), np.array(grid.header)[columns]
+
+    undetected = undetected_cells(grid, request.ct)
+    numbers = grid.numbers if undetected is None else np.where(undetected, np.nan, grid.numbers)
+    view = View(grid, numbers, {}, in_rows=False)
+    values, notes = block_values(view, columns, rows, sample_names, gene_names)
     gene_table = {
-        key: np.array(["" if text in _BLANKS else text[:_LONGEST_TEXT] for text in texts])
+        key: np.array(["" if text in _BLANKS else text[:_LONGEST_TEXT] for text in texts])[rows]
         for key, texts in zip(places, described, strict=True)
-        if not _BLANKS.issuperset(texts)
+        if not _BLANKS.issuperset(texts[first_row:])
     }
-    sample_names = np.array(grid.header)[list(samples)]
-    return Study(
-        grid.path.name,
-        values,
-        np.array(genes),
-        sample_names,
-        gene_table=gene_table,
-        notes=grid.notes,
+    notes += [f"Left out as asked: {listing(sorted(ignored))}."] if ignored else []
+    study = Study(grid.path.name, values, gene_names[rows], sample_names, gene_table=gene_table)
+    undetected = None if undetected is None else undetected.T[np.ix_(columns, rows)]
+    return Table(
+        with_conventions(study.noted(*grid.notes, *notes), undetected, request.ct),
+        {key: [texts[k] for k in kept] for key, texts in sample_data.items()},
+        ignored=ignored,
     )
-
-
-def without_ignored_samples(table: Table, request: Request) -> Table:
-    samples = table.data.samples.tolist()
-    if not (ignored := frozenset(request.ignore).intersection(samples)):
-        return table
-    rows = np.flatnonzero([sample not in ignored for sample in samples])
-    study = table.data.rows(rows).noted(f"Left out as asked: {listing(sorted(ignored))}.")
-    known = {key: [texts[row] for row in rows] for key, texts in table.sample_data.items()}
-    return replace(table, data=study, sample_data=known, ignored=ignored)

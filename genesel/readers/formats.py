@@ -7,7 +7,6 @@ from pathlib import Path
 from genesel.core.errors import InputError
 from genesel.readers import geo
 from genesel.readers.arff import read_arff
-from genesel.readers.declared import without_ignored_samples
 from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, reading, suffix
 from genesel.readers.genepattern import read_gct, read_res
@@ -18,6 +17,7 @@ from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
 from genesel.readers.table import Request, Table
 from genesel.readers.workbooks import WORKBOOKS, read_sheet
 
+_WITHOUT_LAYERS = (".npz", ".h5", ".mtx", ".gct", ".res", ".soft")
 _TO_TABLE = "Make a table of genes by samples from all such files"
 _NOT_READ = {
     (".rds", ".rda", ".rdata", ".h5seurat"): "an R object. Save it with write.csv, or as .h5ad",
@@ -40,9 +40,7 @@ def read_table(path: Path, request: Request) -> Table:
             raise InputError(f"{path}: {cause}.")
     if request.sheet is not None and kind not in WORKBOOKS:
         raise InputError(f"{path}: not a workbook, so it has no sheet '{request.sheet}'.")
-    if request.layer is not None and (
-        path.is_dir() or kind in (".npz", ".h5", ".mtx", ".gct", ".res")
-    ):
+    if request.layer is not None and (path.is_dir() or kind in _WITHOUT_LAYERS):
         raise InputError(f"{path}: it has one kind of values, and no layer '{request.layer}'.")
     if path.is_dir():
         return read_10x_folder(path, request)
@@ -54,7 +52,7 @@ def read_table(path: Path, request: Request) -> Table:
         text = read_text(path)
         for start, reader in _TEXT_READERS.items():
             if re.match(start, text):
-                return without_ignored_samples(reader(path, text, request), request)
+                return reader(path, text, request)
         if kind == ".arff":
             return read_arff(path, text, request)
         grid = grid_of_text(path, text)

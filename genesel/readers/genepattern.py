@@ -14,7 +14,7 @@ from genesel.readers.table import Request, Table
 _CMAP_MISSING = -666
 
 
-def read_gct(path: Path, text: str, _: Request) -> Table:
+def read_gct(path: Path, text: str, request: Request) -> Table:
     _version, sizes, body = [*text.split("\n", 2), "", ""][:3]
     declared = [int(size) for size in re.findall(r"\d+", sizes)]
     if len(declared) not in (2, 4):
@@ -41,10 +41,10 @@ def read_gct(path: Path, text: str, _: Request) -> Table:
         key: [row[k] if is_known[k] else "" for k in samples]
         for key, row, is_known in zip(keys, rows, known, strict=True)
     }
-    return Table(genes_in_rows(grid, samples, annotations, first_row=1 + n_rows), sample_data)
+    return genes_in_rows(grid, request, samples, sample_data, annotations, first_row=1 + n_rows)
 
 
-def read_res(path: Path, text: str, _: Request) -> Table:
+def read_res(path: Path, text: str, request: Request) -> Table:
     """Each sample has a value and a call. The second line describes the arrays."""
     header, _arrays, count, body = text.split("\n", 3)
     mark = header.replace('"', "")[len("Description")]
@@ -53,7 +53,8 @@ def read_res(path: Path, text: str, _: Request) -> Table:
     header = mark.join(["Description", "Accession", *calls])
     grid = grid_of_text(path, f"{header}\n{body}", mark, first_row=3)
     _check_count(path, "row 3", "gene", int(re.sub(r"\D", "", count)), len(grid.numbers) - 1)
-    return Table(genes_in_rows(grid, range(2, len(grid.header), 2), {"description": 0}, names=1))
+    samples = range(2, len(grid.header), 2)
+    return genes_in_rows(grid, request, samples, {}, {"description": 0}, names=1)
 
 
 def _check_count(path: Path, place: str, noun: str, declared: int, found: int) -> None:

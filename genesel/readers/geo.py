@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from genesel.core.errors import InputError
@@ -36,7 +37,7 @@ def read_series_matrix(path: Path, text: str, request: Request) -> Table:
         ]
         for key, texts in known.items()
     }
-    return Table(genes_in_rows(grid, range(1, len(grid.header)), {}), sample_data)
+    return genes_in_rows(grid, request, range(1, len(grid.header)), sample_data, {})
 
 
 def sample_columns(path: Path, text: str) -> SampleData:
@@ -80,7 +81,7 @@ def _key(name: str) -> str:
     return re.sub(r"^!?Sample_|[_:]ch1$", "", name)
 
 
-def read_soft(path: Path, text: str, _: Request) -> Table:
+def read_soft(path: Path, text: str, request: Request) -> Table:
     if "^DATASET" not in text:
         raise InputError(
             f"{path}: a SOFT file of a series or a platform, not of a GDS data set. Take the"
@@ -102,7 +103,7 @@ def read_soft(path: Path, text: str, _: Request) -> Table:
         for kind, names in subsets.items()
     }
     only = next(iter(sample_data)) if len(sample_data) == 1 else None
-    return Table(genes_in_rows(grid, samples, annotations), sample_data, own_labels=only)
+    return replace(genes_in_rows(grid, request, samples, sample_data, annotations), own_labels=only)
 
 
 def _head_and_table(path: Path, text: str, kind: str) -> tuple[str, str]:

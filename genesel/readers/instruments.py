@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from genesel.core.study import made_unique
-from genesel.readers.declared import genes_in_rows, without_ignored_samples
+from genesel.readers.declared import genes_in_rows
 from genesel.readers.delimited import grid_of_rows
 from genesel.readers.grid import Grid
 from genesel.readers.layout import tabulate
@@ -24,7 +24,7 @@ def read_export(grid: Grid, request: Request) -> Table | None:
         return None
     stubs = [" ".join(stub.lower().split()) for stub in grid.columns([0])[0]]
     if "olinkid" in stubs and "assay" in stubs:
-        return without_ignored_samples(_olink(grid, stubs), request)
+        return _olink(grid, stubs, request)
     if "code class" in stubs and {"file name", "sample id"}.intersection(stubs):
         return _nanostring(grid, stubs, request)
     return None
@@ -39,15 +39,14 @@ def _nanostring(grid: Grid, stubs: list[str], request: Request) -> Table:
         (key for key in keys if len({key[k] for k in lanes} - {""}) == len(lanes)), keys[0]
     )
     header = [names[k] if k in lanes else head for k, head in enumerate(rows[start])]
-    named_first = ([name, kind, *rest] for kind, name, *rest in [header, *rows[start + 1 :]])
-    probes = grid_of_rows(grid.path, named_first)
+    probes = grid_of_rows(grid.path, [header, *rows[start + 1 :]])
     table = tabulate(probes, replace(request, samples_in="columns", labels=None))
     places = [header.index(sample) for sample in table.data.samples.tolist()]
     about = [row for row in rows[:start] if row is not names and any(row[1:])]
     return replace(table, sample_data={row[0]: [row[k] for k in places] for row in about})
 
 
-def _olink(grid: Grid, stubs: list[str]) -> Table:
+def _olink(grid: Grid, stubs: list[str], request: Request) -> Table:
     """A protein is a column with an OlinkID. The other columns describe the samples."""
     rows, ids = grid.rows(range(len(stubs))), stubs.index("olinkid")
     assays = rows[stubs.index("assay")]
@@ -57,7 +56,8 @@ def _olink(grid: Grid, stubs: list[str]) -> Table:
     proteins = [column for k, column in enumerate(columns) if not k or rows[ids][k]]
     others = [column for k, column in enumerate(columns) if k and not rows[ids][k] and column[0]]
     proteins = [tuple("" if cell == "No Data" else cell for cell in cells) for cells in proteins]
-    study = genes_in_rows(grid_of_rows(grid.path, proteins), range(1, len(samples) + 1), {})
     keys = made_unique([column[0] for column in others])
     sample_data = {key: list(column[1:]) for key, column in zip(keys, others, strict=True)}
-    return Table(replace(study, scale="log"), sample_data)
+    turned = grid_of_rows(grid.path, proteins)
+    table = genes_in_rows(turned, request, range(1, len(samples) + 1), sample_data, {})
+    return replace(table, data=replace(table.data, scale="log"))

@@ -66,6 +66,17 @@ def test_a_sample_of_a_gct_can_be_ignored(write):
     np.testing.assert_array_equal(data.values, np.delete(VALUES, 4, 0))
 
 
+def test_values_in_a_gct_mean_what_they_mean_in_any_table(write):
+    def values(*cells):
+        rows = "".join(f"G{k}\tna\t{cell}\t31\t25\n" for k, cell in enumerate(cells))
+        text = f"#1.2\n{len(cells)}\t3\nName\tDescription\ta\tb\tc\n{rows}"
+        return load_dataset(write(text, "a.gct"), need_labels=False).values[0].tolist()
+
+    assert values("28.5", "Undetermined") == [28.5, 40]
+    with pytest.raises(InputError, match="thousands mark"):
+        values("1,607", "237")
+
+
 def test_cmap_marks_a_missing_label_with_a_number(write):
     frame = with_label_row()
     frame.iloc[0, 0] = -666

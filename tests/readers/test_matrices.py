@@ -112,6 +112,12 @@ def test_gaps_make_a_small_matrix_dense(handed, layout):
     example.assert_same(load_dataset(handed(anndata.AnnData(layout(example.VALUES), obs, var))))
 
 
+def test_cells_of_two_runs_may_share_a_barcode():
+    data = cells()
+    data.obs.index = ["AAACCTGA-1", "AAACCTGA-1", *CELLS[2:]]
+    assert load_dataset(data).samples[:2].tolist() == ["AAACCTGA-1", "AAACCTGA-1#2"]
+
+
 def test_an_h5ad_from_before_anndata_07(tmp_path):
     with h5py.File(tmp_path / "a.h5ad", "w") as file:
         file["X"], file["uns/type_categories"] = COUNTS, [b"a", b"b"]

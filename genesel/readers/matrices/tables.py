@@ -1,5 +1,6 @@
 """From a matrix, and columns on its samples and its genes, to a Table."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.study import Study, by_position
+from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints, Names
 from genesel.readers.delimited import spell
@@ -17,6 +18,7 @@ from genesel.readers.views import part
 
 _ATLAS = 50_000  # cells, past which a column that nobody has named must be worth its memory
 _SYMBOLS = ("feature_name", "gene_symbols", "gene_symbol", "symbol", "gene_name", "gene_names")
+_BARCODE = re.compile("[ACGT]{8}")
 _EXPRESSION = "Gene Expression"
 
 
@@ -71,6 +73,8 @@ def table_of(
         _names(stored, "gene", genes, n_genes),
         _names(stored, "sample", samples, n_samples),
     )
+    if not request.listed_samples:  # else a label could reach the wrong one
+        study = _with_numbered_barcodes(study)
     if isinstance(study.values, np.ndarray) and np.isinf(study.values).any():
         sample, gene = np.argwhere(np.isinf(study.values))[0]
         place = f"sample '{study.samples[sample]}', gene '{study.genes[gene]}'"
@@ -94,6 +98,16 @@ def _names(stored: Stored, kind: str, names: Any, count: int) -> Names:
     if len(names) != count:
         raise InputError(f"{stored.source}: {len(names):,} names for {amount(count, kind)}.")
     return np.array(spelt(names), dtype=str)
+
+
+def _with_numbered_barcodes(study: Study) -> Study:
+    """Cells of different runs share barcodes. Other samples with one name are refused later."""
+    if not (len(study.samples) and _BARCODE.search(study.samples[0])):
+        return study
+    names = study.samples.tolist()
+    if (unique := made_unique(names)) == names:
+        return study
+    return replace(study, samples=np.array(unique)).noted("Repeated barcodes were numbered (#2).")
 
 
 def _described(study: Study, columns: Mapping[str, Column]) -> Study:
