@@ -7,6 +7,7 @@ import numpy as np
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import kernel
 from genesel.kernels.ordering import sorted_keys
+from genesel.kernels.vectors import at
 
 STEPS = 4095  # odd, so that the median is the middle of a step
 _QUANTILES = np.array([NormalDist().inv_cdf((step + 0.5) / STEPS) for step in range(STEPS)])
@@ -32,18 +33,18 @@ def _fill(scores: Floats, all_keys: Ints, mask: int, shares: Floats, quantiles: 
         below = mean = square = 0.0
         start = 0
         while start < n:
-            tied = shares[keys[start] & mask]
+            tied = at(shares, at(keys, start) & mask)
             stop = start + 1
-            while stop < n and keys[stop] | mask == keys[start] | mask:
-                tied += shares[keys[stop] & mask]
+            while stop < n and at(keys, stop) | mask == at(keys, start) | mask:
+                tied += at(shares, at(keys, stop) & mask)
                 stop += 1
-            score = quantiles[int(min(max(below + tied / 2, margin), 1 - margin) * STEPS)]
-            for position in range(start, stop):
-                out[keys[position] & mask] = score
+            score = at(quantiles, int(min(max(below + tied / 2, margin), 1 - margin) * STEPS))
+            while start < stop:
+                out[np.uint64(at(keys, start) & mask)] = score  # unsigned, to spare a test
+                start += 1
             below += tied
             mean += tied * score
             square += tied * score * score
-            start = stop
         variance = square - mean * mean
         scale = variance**-0.5 if variance > 1e-12 else 0.0
         for row in range(n):

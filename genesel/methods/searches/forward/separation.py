@@ -5,7 +5,7 @@ import numpy as np
 from genesel.core.balance import class_weights
 from genesel.core.matrix import evenly
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit import kernel
+from genesel.kernels.jit import inline, kernel
 from genesel.methods.searches.forward.sums import class_means
 from genesel.methods.searches.forward.walker import Path
 
@@ -40,12 +40,10 @@ def greedy_path(scores: Floats, y: Ints, shares: Floats, n_forced: int, length: 
     pairs = np.array(np.triu_indices(len(centres), 1))
     distances, unexplained = np.zeros(pairs.shape[1]), np.ones(len(scores))
     genes, loadings = np.arange(length), np.empty((length, len(scores)))
-    novelties, left = np.empty(length), np.empty((min(len(distances), MOST_PAIRS), len(scores)))
+    novelties = np.empty(length)
     for step in range(length):
         if step >= n_forced:
-            urgency = _log_confusions(left, centres, unexplained, pairs, distances)
-            used = left[: len(urgency)]
-            confusion = urgency @ np.exp(used, out=used)
+            confusion = _confusion_left(centres, unexplained, pairs, distances)
             confusion[genes[:step]] = np.inf
             genes[step] = confusion.argmin()
         gene = genes[step]
@@ -91,39 +89,46 @@ def _trusted(means: Floats, sizes: Floats) -> Floats:
 
 
 @kernel
-def _log_confusions(
-    left: Floats, centres: Floats, unexplained: Floats, pairs: Ints, distances: Floats
-) -> Floats:
-    """For pairs of classes by genes, the log of the share of confusion that the gene would leave.
+def _confusion_left(centres: Floats, unexplained: Floats, pairs: Ints, distances: Floats) -> Floats:
+    """For each gene, the confusion over all pairs of classes if it were added, up to a factor.
 
-    Gives each pair's confusion so far. If there are more pairs than rows to fill, they are drawn
-    at even steps of their summed confusion, and each stands for its steps.
+    Too many pairs are drawn at even steps of their summed confusion, and each stands for its steps.
     """
     closest = np.inf
     for distance in distances:
         closest = min(closest, distance)
-    urgency, total = np.zeros(len(distances)), 0.0
+    urgencies, total = np.zeros(len(distances)), 0.0
     for pair in range(len(distances)):
-        urgency[pair] = np.exp((closest - distances[pair]) / SOFTNESS)
-        total += urgency[pair]
-    factors = np.zeros(len(unexplained))
+        urgencies[pair] = _decay((distances[pair] - closest) / SOFTNESS)
+    for urgency in urgencies:
+        total += urgency
+    factors, confusion = np.zeros(len(unexplained)), np.zeros(len(unexplained))
     for gene in range(len(factors)):
-        factors[gene] = -1 / (SOFTNESS * max(unexplained[gene], 1e-9))
+        factors[gene] = 1 / (SOFTNESS * max(unexplained[gene], 1e-9))
 
-    row, passed = 0, 0.5
+    passed = 0.5
     for pair in range(len(distances)):
-        weight = urgency[pair]
-        if len(distances) > len(left):
-            passed += weight * len(left) / total
+        weight = urgencies[pair]
+        if len(distances) > MOST_PAIRS:
+            passed += weight * MOST_PAIRS / total
             weight = np.floor(passed)
             passed -= weight
         if weight > 0:
-            first, second, out = centres[pairs[0, pair]], centres[pairs[1, pair]], left[row]
-            for gene in range(len(out)):
-                out[gene] = max((first[gene] - second[gene]) ** 2 * factors[gene], -200.0)
-            urgency[row] = weight
-            row += 1
-    return urgency[:row]
+            first, second = centres[pairs[0, pair]], centres[pairs[1, pair]]
+            for gene in range(len(confusion)):
+                gap = first[gene] - second[gene]
+                confusion[gene] += weight * _decay(gap * gap * factors[gene])
+    return confusion
+
+
+@inline
+def _decay(x: float) -> float:
+    """exp(-x), to 0.3% up to 10, from products alone: these run many at a time."""
+    small = min(x, 200.0) / 256
+    result = 1 - small + small * small / 2
+    for _ in range(8):
+        result *= result
+    return result
 
 
 @kernel
