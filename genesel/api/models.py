@@ -22,7 +22,7 @@ from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
-from genesel.pipeline.placement import Mode
+from genesel.pipeline.placing.contract import LEAST_KEPT, Mode
 from genesel.readers.gene_names import symbols_in_file
 from genesel.readers.identifiers import match_genes, why_unmatched
 
@@ -122,7 +122,7 @@ def mode_of(alone: bool, together: bool) -> Mode:
 def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
     symbols = named.symbols, study.gene_table.get("symbol")
     places = match_genes(named.genes, study.genes, *symbols, first=named.model.panel)
-    _check_genes(named, study, places >= 0)
+    absences = _notes_on_absent_genes(named, study, places >= 0)
     covariates = coded(named.covariates, study.covariates)
     parts, known = [], []
     height = min(_ROWS_TOGETHER, _VALUES_TOGETHER // len(places))
@@ -132,7 +132,7 @@ def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
         if study.scale == "ct" != named.scale:
             table = from_cycles(table, named.scale)
         own = None if covariates is None else covariates[rows]
-        parts.append(_checked(named, table, named.model.predict(table, own, mode)))
+        parts.append(_checked(named, table, places >= 0, named.model.predict(table, own, mode)))
         known.append(
             named.trained_on.known(table) if named.trained_on else np.zeros(len(table), bool)
         )
@@ -141,24 +141,39 @@ def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
         np.concatenate(scores),
         np.concatenate(predicted),
         np.concatenate(flags),
-        tuple(dict.fromkeys(sum(notes, ()))),
+        tuple(dict.fromkeys(sum(notes, absences))),
     )
     return Answers(study, predictions, np.concatenate(known))
 
 
-def _check_genes(named: NamedModel, study: Study, present: Mask) -> None:
-    panel = named.model.panel
+def _notes_on_absent_genes(named: NamedModel, study: Study, present: Mask) -> tuple[str, ...]:
+    """What the model does without the genes that the table lacks, unless that is too little."""
+    panel, placement, notes = named.model.panel, named.model.placement, []
     absent = panel[~present[panel]]
     if missing := named.genes[absent].tolist():
-        raise InputError(
+        kept, stand_ins = placement.loss(present) if placement else (0.0, {})
+        lack = (
             f"{study.name} lacks {len(missing):,} of the {len(panel):,} genes for the panel:"
-            f" {listing(missing, 30)}.{why_unmatched(missing, named.symbols[absent], study)}"
+            f" {listing(missing, 30)}."
+        )
+        if kept < LEAST_KEPT:
+            raise InputError(
+                f"{lack}{why_unmatched(missing, named.symbols[absent], study)} Too little is left:"
+                " `select --target` chooses among the genes of a given table."
+            )
+        pairs = [
+            f"{named.genes[other]} for {named.genes[gene]}" for gene, other in stand_ins.items()
+        ]
+        notes.append(
+            f"{lack} Stand-ins: {', '.join(pairs) or 'none'}. On the training samples, what is left"
+            f" keeps about {kept:.0%} of the panel's lead over chance."
         )
     try:
         for step in named.model.chain.steps:
             step.check_table(present)
     except InputError as error:
         raise InputError(f"{study.name}: {error}.") from None
+    return tuple(notes)
 
 
 def _aligned(values: Any, places: Ints) -> Floats:
@@ -168,14 +183,15 @@ def _aligned(values: Any, places: Ints) -> Floats:
     return table
 
 
-def _checked(named: NamedModel, table: Floats, predictions: Predictions) -> Predictions:
+def _checked(
+    named: NamedModel, table: Floats, present: Mask, predictions: Predictions
+) -> Predictions:
     """With a flag on each sample that has nothing to go by, and a note on the gaps."""
     gaps = np.isnan(table[:, named.model.panel])
     flags = np.where(gaps.all(axis=1), "no value for any gene of the panel", predictions.flags)
     if named.scale == "counts" and not isinstance(named.model.placement, CellCheck):
         flags = np.where(np.nansum(table, axis=1) == 0, "no counts at all", flags)
     notes = predictions.notes
-    if gaps.any():
-        genes = np.array(named.panel)[gaps.any(axis=0)].tolist()
-        notes += (f"Gaps in these genes got the training median: {listing(genes)}.",)
+    if genes := np.array(named.panel)[gaps.any(axis=0) & present[named.model.panel]].tolist():
+        notes += (f"Gaps in these genes were filled in: {listing(genes)}.",)
     return predictions._replace(flags=flags, notes=notes)

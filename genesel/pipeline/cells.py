@@ -11,7 +11,7 @@ from genesel.core.cells import LARGEST_LOG, are_whole
 from genesel.core.matrix import dense
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.chain import Chain
-from genesel.pipeline.placement import Mode, Placed
+from genesel.pipeline.placing.contract import Loss, Mode, Placed
 
 RARELY = 0.01  # as a share of the training cells of any type
 _TELLING_GENES = 15  # with counts in fewer, two cells may agree by chance
@@ -36,6 +36,9 @@ class CellCheck:
         if self.whole and counts.max() <= LARGEST_LOG:
             flags = np.where((counts % 1).any(axis=1), "logs, where the model takes counts", flags)
         return Placed(chain(table), flags, ())
+
+    def loss(self, present: Mask) -> Loss:
+        return Loss(0.0, {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from genesel.pipeline.calibration import fit_decision
 from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import fit_forecast
 from genesel.pipeline.model import Model
-from genesel.pipeline.placement import fit_placement
+from genesel.pipeline.placing.contract import Placer
+from genesel.pipeline.placing.placement import Placement
+from genesel.pipeline.placing.survey import surveyed
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Method
 
@@ -104,10 +106,13 @@ def model_on(
     return Model(chain, pool.covariates, predictor, decision, placement), genes
 
 
-def _placement(pool: Pool, genes: Ints) -> Any:
+def _placement(pool: Pool, genes: Ints) -> Placer:
     if pool.design.cells:
         return CellCheck.of(dense(pool.table, pool.chain.genes[genes]), pool.data.y)
-    return fit_placement(pool, genes)
+    chain = pool.chain.columns(genes)
+    is_assay = chain.normaliser and chain.normaliser.per_gene
+    survey = surveyed(pool.table, pool.design, chain) if is_assay else pool.survey()
+    return Placement.of(survey, chain.genes)
 
 
 def _narrowed(predictor: Narrowing, genes: Ints, pool: Pool) -> tuple[Fitted, Ints]:

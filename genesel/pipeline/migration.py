@@ -27,7 +27,7 @@ def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
             "classes": list(range(len(classes))),
             "n_classes": len(classes),
         },
-        "placement": {"part": "Placement", "low": low, "high": high},
+        "placement": {"part": "RangeCheck", "low": low, "high": high},
     }
     return {
         "outcome": "classes",

@@ -10,7 +10,7 @@ from genesel.methods.predictors.contract import Fitted
 from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.pipeline.calibration import Decision
-from genesel.pipeline.placement import Mode, Placed, Placement
+from genesel.pipeline.placing.contract import Mode, Placed, Placer
 from genesel.pipeline.pool import standardized
 
 
@@ -31,7 +31,7 @@ class Model:
     covariates: Standardizing | None
     predictor: Fitted
     decision: Decision
-    placement: Placement | None = None  # without it, samples are taken to be of the training source
+    placement: Placer | None = None  # without it, samples are taken to be of the training source
 
     @property
     def panel(self) -> Ints:

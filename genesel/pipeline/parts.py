@@ -31,6 +31,7 @@ _PARTS = {
     "methods.preprocessing.chain": "Chain",
     "methods.preprocessing.counts": "PerMillion",
     "methods.preprocessing.reference": "Relative",
+    "methods.preprocessing.levelling": "LogsWhereLinear Ranking",
     "methods.preprocessing.steps": "Clipping Filling Logarithm Standardizing",
     "pipeline.calibration": "ClassDecision",
     "pipeline.forecasts": "RiskForecast ValueForecast",
@@ -38,7 +39,11 @@ _PARTS = {
     "pipeline.fingerprints": "Fingerprints",
     "pipeline.model": "Model",
     "pipeline.parts": "Refitted",
-    "pipeline.placement": "Placement",
+    "pipeline.placing.atlas": "Atlas GeneSet Limits",
+    "pipeline.placing.grades": "Tail",
+    "pipeline.placing.likeness": "Likeness",
+    "pipeline.placing.placement": "Placement",
+    "pipeline.placing.range_check": "RangeCheck",
 }
 _MODULE_OF = {name: module for module, names in _PARTS.items() for name in names.split()}
 _DTYPES: dict[Any, Any] = {Floats: np.float64, Ints: np.int64, Mask: np.bool_}

@@ -1,6 +1,8 @@
 """The training rows of one split, prepared and ranked. Searches with any seed can share them."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from genesel.methods.preprocessing.cells import PanelShare, shortlisted
 from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.methods.rankings.filters import top_genes
+from genesel.pipeline.placing.survey import Survey, surveyed
 from genesel.readers.identifiers import match_genes
 from genesel.settings.cell import DEFAULT_POOL, Method
 
@@ -30,6 +33,7 @@ class Pool(NamedTuple):
     data: Training  # from which `panel` takes what the predictor sees
     searched: Training  # as the ranking and the search do
     ranked: Ints  # columns of `data`, forced ones first and then best first
+    survey: Callable[[], Survey]  # made when the first placement needs it
 
     @property
     def n_forced(self) -> int:
@@ -93,7 +97,8 @@ def make_pool(table: Any, design: Design, candidates: Candidates, method: Method
         kept = np.sort(ranked)
         chain, data, searched = chain.columns(kept), data.columns(kept), searched.columns(kept)
         ranked = np.searchsorted(kept, ranked)
-    return Pool(table, design, candidates, chain, scaling, data, searched, ranked)
+    survey = cache(partial(surveyed, table, design, chain))
+    return Pool(table, design, candidates, chain, scaling, data, searched, ranked, survey)
 
 
 def _prepared(

@@ -12,6 +12,7 @@ from genesel.core.matrix import dense
 from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
+from genesel.methods.preprocessing.cohorts import as_new_cohorts, common_scale, has_offsets
 from genesel.methods.preprocessing.counts import PerMillion
 from genesel.methods.preprocessing.depth import margins_over_depth, reads_behind
 from genesel.methods.preprocessing.reference import Levels
@@ -37,8 +38,18 @@ class Chain:
     steps: tuple[Step, ...]
 
     def __call__(self, table: Any) -> Floats:
-        X = dense(table, self.genes)
-        for step in self.steps:
+        return self._through(self.steps, dense(table, self.genes), table)
+
+    @property
+    def normaliser(self) -> Step | None:
+        return self.steps[0] if self.steps and self.steps[0].normalises else None
+
+    def finish(self, X: Floats, table: Any) -> Floats:
+        """For values that are normalised already."""
+        return self._through(self.steps[bool(self.normaliser) :], X, table)
+
+    def _through(self, chosen: tuple[Step, ...], X: Floats, table: Any) -> Floats:
+        for step in chosen:
             X = self.applied(step, X, table)
         return X
 
@@ -65,6 +76,8 @@ def fit_chain(
     """The chain, and the training rows after it, with no gap left."""
     chain = _normaliser(table, design, candidates, method)
     X = chain(table)
+    if has_offsets(table, design):
+        X = as_new_cohorts(X, design, is_normalised=bool(chain.normaliser))
     for settings in method.preprocess or ():
         if step := _fit_step(settings, X):
             chain, X = chain.then(step), chain.applied(step, X, table)
@@ -84,12 +97,13 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
     """The step that makes samples comparable, on the genes for which it does."""
     if method.reference or (candidates.scale == "ct" and method.preprocess != []):
         return _relative(table, design, candidates, method)
-    step = (
-        PerMillion.of(table, candidates.scale)
-        if normalises_depth(method, candidates.scale)
-        else None
-    )
-    margins = _margins_over_depth(step, table, design, candidates)
+    step: Step | None = None
+    if method.preprocess != [] and not any(s.takes_raw_values for s in method.preprocess or ()):
+        step = common_scale(table, design, candidates.scale)
+    depth = None
+    if not step and normalises_depth(method, candidates.scale):
+        step = depth = PerMillion.of(table, candidates.scale)
+    margins = _margins_over_depth(depth, table, design, candidates)
     columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
     return Chain(columns, (step,) if step else ())
 

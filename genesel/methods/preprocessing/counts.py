@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,6 +21,7 @@ LEAST_READS = 0.2  # the share of the training reads that a new table's genes mu
 class PerMillion(Step):
     """log2(1 + counts per million)."""
 
+    normalises: ClassVar[bool] = True
     genes: Ints  # their sum is the depth
     shares: Floats  # of each in that sum, which tell what an absent one would have added
     base: float = 0.0  # if the values are logs of 1 + count

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _SHORTLIST = 50
 class Relative(Step):
     """log2 of each value, less the mean of the references'. The input amount cancels."""
 
+    normalises: ClassVar[bool] = True
+    per_gene: ClassVar[bool] = True
     genes: Ints  # the references
     levels: Floats  # theirs against their mean, so that some may be missing
     scale: Scale | None  # of the training table; None if its cohorts differ

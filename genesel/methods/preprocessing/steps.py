@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -27,6 +27,9 @@ class UnfitValue(InputError):
 
 
 class Step:
+    normalises: ClassVar[bool] = False  # it comes first, and makes samples comparable
+    per_gene: ClassVar[bool] = False  # as a normaliser, it takes no columns but its own
+
     def __call__(self, X: Floats, table: Any) -> Floats:
         """X holds some columns of the table's rows. Only a normaliser looks at the others."""
         raise NotImplementedError

@@ -1,0 +1,107 @@
+"""Training rows from several cohorts, each on a scale of its own, made into one table."""
+
+from typing import Any
+
+import numpy as np
+
+from genesel.core.design import Design
+from genesel.core.matrix import dense, evenly, glimpse
+from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
+from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.counts import PerMillion, as_counts
+from genesel.methods.preprocessing.levelling import (
+    ANCHORS,
+    FEWEST_ANCHORS,
+    LogsWhereLinear,
+    Ranking,
+    anchors_among,
+)
+from genesel.methods.preprocessing.offsets import Cohorts, averaging, renumbered
+from genesel.methods.preprocessing.steps import Step, means
+
+_CLEAR_COUNT = 50
+_FEWEST_CLEAR = 200
+_FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
+
+
+def has_offsets(table: Any, design: Design) -> bool:
+    """Whether there are cohorts to tell apart. Genes that are mostly zero have no level to move."""
+    if design.cells or design.cohorts is None or len(np.unique(design.cohorts)) < 2:
+        return False
+    return bool(np.mean(glimpse(table, 50, 500) == 0) < 0.6)
+
+
+def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None:
+    """The normaliser that cohorts need, unless all are counts or their few genes are alike."""
+    if design.cohorts is None or not has_offsets(table, design):
+        return None
+    cohorts = [
+        glimpse(table[np.flatnonzero(design.cohorts == cohort)], 30, 1000)
+        for cohort in np.unique(design.cohorts)
+    ]
+    if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
+        return None
+    if table.shape[1] >= _FEWEST_RANKED:
+        ranking = Ranking.of(table)
+        return ranking if len(ranking.genes) >= FEWEST_ANCHORS else None
+    tops = np.array([np.nanmax(X, initial=0) for X in cohorts])
+    if tops.min() < 30 and tops.max() > 100:
+        return LogsWhereLinear(np.arange(table.shape[1]), max(30, 1.5 * tops[tops < 50].max()))
+    return None
+
+
+def as_new_cohorts(X: Floats, design: Design, is_normalised: bool) -> Floats:
+    """The columns without their cohorts' offsets, but as unsteady as those make them."""
+    assert design.cohorts is not None
+    if not X.size:
+        return X
+    typical = evenly(X.shape[1], ANCHORS)
+    knee = 0.0 if is_normalised else knee_of(X[:, typical])
+    X = filled(warped(X, knee), design.cohorts)
+    values = Cohorts.of(design.cohorts, design.outcome.strata, X[:, typical]).as_if_new(X)
+    return unwarped(np.maximum(values, X.min(), out=values), knee)
+
+
+def anchors_of(table: Any, normaliser: Step | None) -> Ints:
+    """The genes by which a new sample's scale and platform are to be judged."""
+    if isinstance(normaliser, Ranking):
+        return normaliser.genes
+    X = dense(table[evenly(table.shape[0], 300)])
+    if isinstance(normaliser, PerMillion):
+        clear = clear_genes(X, normaliser)
+        return clear[evenly(len(clear), ANCHORS)]
+    # A few genes of any kind show where the scale ends, and what stands for "not detected".
+    return np.union1d(anchors_among(X, ANCHORS * 3 // 4), evenly(X.shape[1], ANCHORS // 4))
+
+
+def clear_genes(X: Floats, normaliser: Step | None) -> Ints:
+    """Those that a shallower sample would still measure well."""
+    if not isinstance(normaliser, PerMillion):
+        return np.arange(X.shape[1])
+    counts = means(as_counts(X, normaliser.base))
+    return np.flatnonzero(counts >= min(_CLEAR_COUNT, np.sort(counts)[-_FEWEST_CLEAR:][0]))
+
+
+def filled(X: Floats, cohorts: Ints) -> Floats:
+    """A gap gets its cohort's mean. So a gene that a cohort lacks has no signal there."""
+    if not np.isnan(X.sum()):
+        return X
+    gaps, cohorts = np.isnan(X), renumbered(cohorts)
+    sums, shares = (averaging(cohorts) @ part for part in (np.where(gaps, 0, X), ~gaps))
+    own = np.where(shares > 0, sums / np.maximum(shares, 1e-300), means(X))
+    return np.where(gaps, own[cohorts], X)
+
+
+def knee_of(X: Floats) -> float:
+    """Above this, `warped` is a logarithm. It is 0 for values that need none."""
+    values = X[~np.isnan(X)]
+    return float(np.quantile(values[values > 0], 0.1)) if is_linear(values) else 0.0
+
+
+def warped(X: Floats, knee: float) -> Floats:
+    """On a scale on which offsets add up, and noise is much alike in all genes."""
+    return np.arcsinh(X / knee) if knee else X
+
+
+def unwarped(X: Floats, knee: float) -> Floats:
+    return knee * np.sinh(X.clip(-50, 50)) if knee else X

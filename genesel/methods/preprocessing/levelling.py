@@ -1,0 +1,138 @@
+"""Any increasing scale, brought to one: a sample's anchor genes are matched to fixed levels.
+
+It is quantile normalisation against a frozen reference, so it needs no other sample.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, ClassVar
+
+import numpy as np
+
+from genesel.core.matrix import dense, evenly
+from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.jit import kernel
+from genesel.methods.preprocessing.steps import Step
+
+ANCHORS = 400
+FEWEST_ANCHORS = 30
+KNOTS = 18
+_ENDS = (1 - np.cos(np.linspace(0, np.pi, KNOTS + 1)[1:])) / 2  # of blocks, narrow in the tails
+_SKEW = 4  # an upper tail so many times as long as the lower one calls for logs
+_OFTEN = 0.1  # the share of samples in which an anchor may be missing or undetected
+_LOWEST = -1.7  # among the lowest anchors, values tell of depth and background
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking(Step):
+    """Each value's place among its own sample's anchors, as a normal score."""
+
+    normalises: ClassVar[bool] = True
+    genes: Ints  # the anchors
+    levels: Floats
+
+    @classmethod
+    def of(cls, table: Any) -> Ranking:
+        X = dense(table[evenly(table.shape[0], 300)])
+        genes = anchors_among(X)
+        usual = X[:, genes].argsort(axis=1).argsort(axis=1).mean(axis=0).argsort().argsort()
+        shares = 0.02 + 0.96 * (usual + 0.5) / max(len(genes), 1)
+        return cls(genes, np.round([NormalDist().inv_cdf(share) for share in shares], 3))
+
+    def __call__(self, X: Floats, table: Any) -> Floats:
+        scores = levelled(X, dense(table, self.genes), self.levels)
+        return np.maximum(scores, _LOWEST, out=scores)
+
+    def describe(self) -> str:
+        return f"ranked within each sample, against {len(self.genes)} anchor genes"
+
+
+@dataclass(frozen=True, eq=False)
+class LogsWhereLinear(Step):
+    """For cohorts of which some are logs and some are not, with too few genes to rank."""
+
+    normalises: ClassVar[bool] = True
+    genes: Ints
+    ceiling: float  # of a sample of logs
+
+    def __call__(self, X: Floats, table: Any) -> Floats:
+        is_linear = np.fmax.reduce(dense(table, self.genes), axis=1) > self.ceiling
+        return np.where(is_linear[:, None], np.log2(X.clip(0) + 1), X)
+
+    def describe(self) -> str:
+        return "taken as log2(1 + value) in the samples that were not logs"
+
+
+def anchors_among(X: Floats, most: int = ANCHORS) -> Ints:
+    """Columns from all over the table that are nearly always measured and detected."""
+    floors = np.fmin.reduce(X, axis=1, keepdims=True)
+    lost = 1 - np.mean(floors < X, axis=0)
+    lost[np.fmax.reduce(X, axis=0) == np.fmin.reduce(X, axis=0)] = 1
+    enough = np.sort(lost)[: min(most, len(lost)) // 2].max(initial=0)
+    usable = np.flatnonzero((lost <= max(_OFTEN, enough)) & (lost < 1))
+    return usable[evenly(len(usable), most)]
+
+
+def levels_of(anchors: Floats) -> Floats:
+    """The median sorted sample, dealt out to the anchors in their usual order. It takes no gaps."""
+    return np.median(np.sort(anchors, axis=1), axis=0)[anchors.mean(axis=0).argsort().argsort()]
+
+
+def levelled(X: Floats, anchors: Floats, levels: Floats) -> Floats:
+    """Each row through the increasing curve that takes its anchors to their levels.
+
+    A row with too few anchors, or all of one value, becomes NaN.
+    """
+    out = np.empty(X.shape)
+    for row, own in enumerate(anchors):
+        present = ~np.isnan(own)
+        values, ordered = X[row], np.sort(own[present])
+        if len(ordered) < FEWEST_ANCHORS or ordered[0] == ordered[-1]:
+            out[row] = np.nan
+            continue
+        knee = _knee(ordered)
+        if knee:
+            values, ordered = _logs(values, ordered[0], knee), _logs(ordered, ordered[0], knee)
+        _follow(out[row], values, ordered, np.sort(levels[present]))
+    return out
+
+
+def _knee(ordered: Floats) -> float:
+    """Where a logarithm should set in, or 0 for values that need none."""
+    margin = len(ordered) // 50
+    low, middle, high = ordered[margin], ordered[len(ordered) // 2], ordered[-1 - margin]
+    if high - middle <= _SKEW * (middle - low):
+        return 0.0
+    above = ordered[ordered > ordered[0]]
+    return float(above[len(above) // 20] - ordered[0])
+
+
+def _logs(values: Floats, floor: float, knee: float) -> Floats:
+    return np.log(np.maximum((values - floor) / knee + 1, 0.1))
+
+
+@kernel
+def _follow(out: Floats, values: Floats, ordered: Floats, levels: Floats) -> None:
+    """Straight between the means of KNOTS blocks, and at the overall slope beyond them.
+
+    Tied knots give the middle of their heights.
+    """
+    knots, heights = np.zeros(KNOTS), np.zeros(KNOTS)
+    stop = 0
+    for knot in range(KNOTS):
+        start, stop = stop, knot + 1 + int((len(ordered) - KNOTS) * _ENDS[knot])
+        for i in range(start, stop):
+            knots[knot] += ordered[i] - ordered[start]
+            heights[knot] += levels[i] / (stop - start)
+        knots[knot] = ordered[start] + knots[knot] / (stop - start)
+    first, last = knots[0], knots[-1]
+    slope = (heights[-1] - heights[0]) / (last - first)
+    for i in range(len(values)):
+        out[i] = heights[0] + slope * (values[i] - min(max(values[i], first), last))
+    for knot in range(KNOTS - 1):
+        width, rise = knots[knot + 1] - knots[knot], heights[knot + 1] - heights[knot]
+        middle, steepness = knots[knot] + width / 2, 1 / max(width, 1e-300)
+        for i in range(len(values)):
+            out[i] += rise * min(max((values[i] - middle) * steepness + 0.5, 0.0), 1.0)

@@ -1,0 +1,92 @@
+"""A new cohort's offsets, estimated together with its mix of classes.
+
+A cohort of nearly all patients and a cohort with shifted markers have the same means. What tells
+them apart is how far genes usually shift, and how the samples lie about their mean.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genesel.core.matrix import evenly
+from genesel.core.probabilities import softmax
+from genesel.kernels.arrays import Floats
+
+_HEED = 0.15  # the weight of the samples' shape: classes are not quite normal, nor quite as before
+_HEED_SHIFT = 0.4  # and of their mean: markers tend to shift together
+_PRIOR_SAMPLES = 10  # a gene's spread is drawn towards that of all genes as by so many samples
+_MOST_ROWS = 300
+
+
+class Markers(NamedTuple):
+    """In units of their SD within classes."""
+
+    means: Floats  # classes by genes
+    correlations: Floats  # within classes
+    drift: Floats  # the variance of each one's offset in this cohort
+
+
+def class_mix(X: Floats, markers: Markers) -> tuple[Floats, float]:
+    """Each class's share of these rows, and the largest standard error among the shares."""
+    X = X[evenly(len(X), _MOST_ROWS)]
+    mixes = _possible_mixes(len(markers.means))
+    evidence, seen = _weighed(X, markers, mixes)
+    # With many classes no drawn mix comes near, so the best one is improved upon.
+    for _ in range(8 if len(markers.means) > 3 else 0):
+        better = seen[[evidence.argmax()]]
+        its_evidence, its_seen = _weighed(X, markers, better)
+        if its_evidence[0] < evidence.max() + 1:
+            break
+        mixes, seen = np.vstack([mixes, better]), np.vstack([seen, its_seen])
+        evidence = np.append(evidence, its_evidence)
+    chances = softmax(evidence)
+    mix = chances @ mixes
+    return mix, float(np.sqrt(chances @ np.square(mixes - mix)).max())
+
+
+def without_offsets(X: Floats, means: Floats, drift: Floats, mix: Floats) -> Floats:
+    """Each column moved and stretched to what this mix should give. Gaps stay."""
+    present = ~np.isnan(X)
+    n = np.maximum(present.sum(axis=0), 1)
+    mean = np.nansum(X, axis=0) / n
+    gains = _gains(np.nansum(np.square(X - mean), axis=0), n, means, mix[None])[0]
+    return (X - mean) * gains + mean - (mean - mix @ means) * drift / (drift + 1 / n)
+
+
+def _possible_mixes(n_classes: int) -> Floats:
+    """Most are even, some lopsided, and a few of one class."""
+    random, count = np.random.default_rng(0), min(30 * (n_classes - 1), 100)
+    drawn = [random.dirichlet(np.full(n_classes, even), count) for even in (1.0, 3.0)]
+    # Turned round, so that no class is favoured by the draw.
+    turned = [np.roll(np.vstack(drawn), turn, axis=1) for turn in range(min(n_classes, 3))]
+    return np.vstack([*turned, np.eye(n_classes), np.eye(n_classes)])
+
+
+def _gains(squares: Floats, n: Floats | int, means: Floats, mixes: Floats) -> Floats:
+    """Mixes by genes: the factor that gives each gene the spread which the mix should have."""
+    expected = 1 + mixes @ np.square(means) - np.square(mixes @ means)
+    seen = np.maximum(squares / np.maximum(n - 1, 1), 0.01)
+    return (expected / seen) ** ((n - 1) / (n - 1 + _PRIOR_SAMPLES) / 2)
+
+
+def _weighed(X: Floats, markers: Markers, mixes: Floats) -> tuple[Floats, Floats]:
+    """For each mix, its log evidence, and the mix that the rows then seem to have."""
+    means, correlations, drift = markers
+    n, mean, centres = len(X), X.mean(axis=0), mixes @ means
+    X = X - mean
+    gains = _gains(np.square(X).sum(axis=0), n, means, mixes)
+    precision = np.linalg.inv(correlations)
+    axes = precision @ means.T
+    logits = X @ (gains[:, :, None] * axes)
+    logits += (centres @ axes - (means * axes.T).sum(axis=1) / 2 + np.log(mixes + 1e-9))[:, None]
+    top = logits.max(axis=2, keepdims=True)
+    odds = np.exp(logits - top)
+    totals = odds.sum(axis=2, keepdims=True)
+    shape = (np.log(totals) + top).sum(axis=(1, 2)) + n * np.log(gains).sum(axis=1)
+    shape -= (_squared(gains, precision * (X.T @ X)) + n * _squared(centres, precision)) / 2
+    shift = _squared(mean - centres, np.linalg.inv(np.diag(drift) + correlations / n))
+    return _HEED * shape - _HEED_SHIFT * shift / 2, (odds / totals).mean(axis=1)
+
+
+def _squared(rows: Floats, matrix: Floats) -> Floats:
+    return (rows @ matrix * rows).sum(axis=1)
