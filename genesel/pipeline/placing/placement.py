@@ -77,9 +77,10 @@ class Placement:
         complete, kept = gaps.completed(values, self.panel.likeness, n_panel)
         faults = [rows.unreadable, kept < LEAST_KEPT, np.full(n_rows, is_unclear), strange]
         flags = np.select(faults, [UNLIKE, TOO_FEW_GENES, UNKNOWN_MIX, UNLIKE], "")
-        complete = np.where(
-            complete < self.floors[0], self.floors[1], unwarped(complete, self.atlas.knee)
-        )
+        # What a sample did not detect stays so, in a gene that was often undetected in training.
+        is_floor = rows.undetected[:, :n_panel] & (self.floors[0] > self.atlas.floor)
+        is_floor |= complete < self.floors[0]
+        complete = np.where(is_floor, self.floors[1], unwarped(complete, self.atlas.knee))
         untouched = ~moved[:, None] & ~np.isnan(rows.normalised[:, :n_panel])
         X = np.where(untouched, rows.normalised[:, :n_panel], complete)
         return Placed(chain.finish(X, table), flags, notes)
