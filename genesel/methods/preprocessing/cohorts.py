@@ -8,7 +8,7 @@ from genesel.core.design import Design
 from genesel.core.matrix import dense, evenly, glimpse
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.preprocessing.counts import PerMillion, as_counts
+from genesel.methods.preprocessing.counts import PerMillion
 from genesel.methods.preprocessing.levelling import (
     ANCHORS,
     FEWEST_ANCHORS,
@@ -78,7 +78,7 @@ def clear_genes(X: Floats, normaliser: Step | None) -> Ints:
     """Those that a shallower sample would still measure well."""
     if not isinstance(normaliser, PerMillion):
         return np.arange(X.shape[1])
-    counts = means(as_counts(X, normaliser.base))
+    counts = means(normaliser.reads(X, np.arange(X.shape[1])).counts)
     return np.flatnonzero(counts >= min(_CLEAR_COUNT, np.sort(counts)[-_FEWEST_CLEAR:][0]))
 
 
