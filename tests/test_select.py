@@ -70,7 +70,7 @@ def test_predict_equals_python_in_any_gene_order_and_for_a_sample_alone(cli, cla
     assert f"({(predicted['predicted'] == new['class']).sum()} of 9 samples)" in result.stderr
     alone = cli("predict", OUT, saved(new.loc[[4], ["sample", *selector.genes_]], "one.csv")).stdout
     assert alone.splitlines()[1] == result.stdout.splitlines()[5]
-    lacking = saved(new.drop(columns=selector.genes_[0]), "lacking.csv")
+    lacking = saved(new.drop(columns=selector.genes_), "lacking.csv")
     assert selector.genes_[0] in cli("predict", OUT, lacking, code=2).stderr
 
 
@@ -99,7 +99,7 @@ def test_predict_says_when_samples_are_unlike_the_training_table(cli):
     table["g1"] = np.nan
     table.loc[0, "g1"] = 1
     said = cli("predict", OUT, saved(table, "linear.csv")).stderr
-    assert "another scale" in said and "training median: 'g1'" in said
+    assert "another scale" in said and "filled in: 'g1'" in said
 
 
 def test_each_endpoint_of_a_table_gets_its_own_folder(cli):
