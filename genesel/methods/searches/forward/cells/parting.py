@@ -24,7 +24,7 @@ def parting_path(
     Distances are Mahalanobis distances: each step takes the new gene's part out of all the others,
     as a Cholesky factorisation does.
     """
-    correlations, rivals = _correlations(logs, y, profiles), rivals_of(profiles)
+    correlations, rivals = correlations_within(logs, y, profiles), rivals_of(profiles)
     gaps = np.array([profiles.gaps(*pair) for pair in enumerate(rivals.types)], np.float32)
     distances, gained = np.zeros((2, *rivals.types.shape), np.float32)
     confusion = np.empty(profiles.means.shape, np.float32)
@@ -51,7 +51,7 @@ def parting_path(
     return genes, all_marked
 
 
-def _correlations(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
+def correlations_within(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
     """Within types, which count alike. Cubing silences chance, and leaves a valid matrix."""
     each = max(2, WITNESSES // len(profiles.types))
     parts, weight = [], 0.0

@@ -1,0 +1,128 @@
+"""What the page shows of a panel for types of cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from genesel.evaluation import classes, markers
+from genesel.experiment.panel import MOST_DESCRIBED, Panel
+from genesel.kernels.arrays import Floats
+from genesel.report.drawing import canvas, legend, name_rows, rendered, short
+from genesel.report.page import Section, filled_columns
+from genesel.report.panel_genes import gene_labels
+
+_MOST_LISTED = 6  # markers of one type
+_MOST_DRAWN_TYPES = 60
+_FULL_DOT = 90  # square points
+
+
+def cell_sections(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
+    found = list(markers.markers(panel.profiles, panel.columns))
+    genes, types = panel.data.study.genes, panel.data.classes
+    tables = {
+        "markers": pd.DataFrame(
+            [(types[m.type], genes[m.gene], 100 * m.in_type, 100 * m.in_others) for m in found],
+            columns=["type", "gene", "percent_in_type", "percent_in_others"],
+        ).round(1)
+    }
+    sections = [_dots(panel), _markers(panel, found)]
+    if panel.assessment:
+        tables["confused_pairs"] = _pairs(panel, classes.confusion(panel.assessment.held)[:, :-1])
+        sections.append(_pairs_section(tables["confused_pairs"]))
+    return tables, [*sections, *_small_types(panel)]
+
+
+def _markers(panel: Panel, found: list[markers.Marker]) -> Section:
+    listed: dict[str, list[str]] = {name: [] for name in panel.data.classes}
+    labels = gene_labels(panel.data.study, np.array([m.gene for m in found], np.int64))
+    for marker, label in zip(found, labels, strict=True):
+        shares = f"{marker.in_type:.0%} against {marker.in_others:.0%}"
+        listed[panel.data.classes[marker.type]].append(f"{label}: {shares}")
+    rows = [(name, "; ".join(own[:_MOST_LISTED]) or "none") for name, own in listed.items()]
+    return Section(
+        "Each type's markers",
+        "The panel's genes that are clearly highest in a type, with the share of its cells that"
+        " express them, against the mean share in the other types. markers.csv has them all.",
+        pd.DataFrame(rows, columns=["type", "markers"]),
+    )
+
+
+def _pairs(panel: Panel, confusion: Floats) -> pd.DataFrame:
+    study, types = panel.data.study, panel.data.classes
+    rows = [
+        (
+            *(types[pair.first], types[pair.second], round(100 * pair.mistaken, 1)),
+            *("; ".join(gene_labels(study, genes)) for genes in (pair.for_first, pair.for_second)),
+        )
+        for pair in markers.confused_pairs(confusion, panel.profiles, panel.spare_columns)
+    ]
+    names = ["first", "second", "percent_mistaken", "higher_in_first", "higher_in_second"]
+    return pd.DataFrame(rows, columns=names)
+
+
+def _pairs_section(pairs: pd.DataFrame) -> Section:
+    heading = "Pairs that are still confused"
+    if pairs.empty:
+        text = f"No two types are taken for each other in {markers.CONFUSED:.0%} of their cells."
+        return Section(heading, text)
+    return Section(
+        heading,
+        "The share of two types' held-out cells that were taken for each other, and the genes"
+        " outside the panel that would part them best. Where there is none, no gene clearly does.",
+        pairs.rename(columns=lambda name: name.replace("_", " ")),
+    )
+
+
+def _small_types(panel: Panel) -> Iterator[Section]:
+    design = panel.data.design
+    small = markers.too_small(design.outcome.levels, design.cohorts)
+    if rows := [(panel.data.classes[kind], *counts) for kind, *counts in small]:
+        yield Section(
+            "Types too small to judge",
+            f"With fewer than {markers.ENOUGH_CELLS} cells, a type's recall and markers are rough."
+            " A type from one donor cannot be learned while that donor is held out. These types"
+            " count in the balanced accuracy like any other.",
+            filled_columns(pd.DataFrame(rows, columns=["type", "cells", "donors"])),
+        )
+
+
+def _dots(panel: Panel) -> Section:
+    genes = markers.by_highest_type(panel.profiles, panel.columns[:MOST_DESCRIBED])
+    own = panel.profiles.columns(genes)
+    levels = own.means / np.maximum(own.means.max(axis=0), 1e-9)
+    rows = np.sort(np.argsort(-levels.max(axis=1), kind="stable")[:_MOST_DRAWN_TYPES])
+    types = [panel.data.classes[row] for row in rows]
+    text = (
+        "A dot's area is the share of the type's cells that express the gene. Its colour is their"
+        " mean log expression, against that of the gene's highest type."
+    )
+    if len(genes) < len(panel.columns) or len(rows) < len(levels):
+        text += f" It shows the first {len(genes)} genes and {len(rows)} types."
+    labels = gene_labels(panel.data.study, genes)
+    drawn = _dot_plot(own.detected[rows], levels[rows], types, labels)
+    return Section("Dot plot", text, figure=("dot_plot", drawn))
+
+
+@rendered
+def _dot_plot(detected: Floats, levels: Floats, types: list[str], genes: list[str]) -> Figure:
+    """Genes run down the page, since a panel has more of them than of types."""
+    figure, axes = canvas(0.3 + 0.17 * len(types), 0.3 + 0.16 * len(genes))
+    across, down = np.nonzero(detected >= 0.01)
+    dots = axes.scatter(
+        across, down, _FULL_DOT * detected[across, down], levels[across, down],
+        cmap="Reds", vmin=-0.1, vmax=1, linewidths=0,
+    )  # fmt: skip
+    axes.set(xticks=[], xlim=(-0.6, len(types) - 0.4))
+    axes.spines[:].set_visible(False)
+    name_rows(axes, genes, 30)
+    for place, name in enumerate(types):
+        axes.text(place, -0.8, short(name, 30), rotation=90, ha="center", va="bottom", size=8)
+    keys = {f"{share:.0%} of cells": (share, 0.5) for share in (0.1, 0.5, 1.0)}
+    keys |= {"low": (1.0, 0.1), "highest": (1.0, 1.0)}
+    for label, (share, level) in keys.items():
+        size, colour = np.sqrt(_FULL_DOT * share), dots.cmap(dots.norm(level))
+        axes.plot([], [], "o", ms=size, mew=0, color=colour, label=label)
+    legend(axes)
+    return figure
