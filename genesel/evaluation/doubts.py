@@ -58,7 +58,7 @@ def _confounded(study: Study) -> Iterator[str]:
             f"Batch or cohort goes with the outcome (Cramér's V {found.strength:.2f}). Each is"
             " therefore judged by itself."
         )
-    if study.counts:
+    if study.counts and not study.cells:  # types of cells truly differ in their RNA
         block = study.values[rows] if len(rows) < len(study.outcome) else study.values[:]
         if study.scale in LOG_BASES:
             block = np.expm1(block * np.log(LOG_BASES[study.scale]))

@@ -5,14 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from genesel.core.matrix import BLOCK_VALUES, row_blocks
+from genesel.core.cells import at_one_depth, logs_of
+from genesel.core.matrix import BLOCK_VALUES, Matrix, row_blocks
 from genesel.core.outcome import Classes
 from genesel.core.positive import positive_class
+from genesel.core.profiles import Profiles
 from genesel.evaluation import genes
 from genesel.evaluation.held_out import Question
 from genesel.evaluation.metrics import PANEL, PERCENTAGES, WITHIN, Assessment, measures, unit
 from genesel.experiment.results import CellResult
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.cells import within_limits
 from genesel.methods.preprocessing.chain import fit_chain
 from genesel.pipeline.model import Model
 from genesel.pipeline.parts import from_plain
@@ -117,6 +120,22 @@ class Panel:
     def _effects(self, rows: np.ndarray | slice) -> Floats:
         outcome = self.result.own.work.design.outcome[self.rows][rows]
         return measures(outcome).effects(self.values[rows], outcome, self.question)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        """For cells: what each type expresses, of every gene."""
+        return Profiles.of(logs_of(self._at_one_depth), self.data.design.outcome.levels)
+
+    @property
+    def spare_columns(self) -> Ints:
+        """For cells: the genes that could still be added."""
+        fit = within_limits(self._at_one_depth, self.data.design.outcome.levels, self.settings)
+        columns = self.result.own.work.candidates.columns
+        return np.setdiff1d(columns[fit[columns]], self.columns)
+
+    @cached_property
+    def _at_one_depth(self) -> Matrix:
+        return at_one_depth(self.data.study.values, logged=not self.data.study.counts)
 
     def stand_ins(self) -> list[list[tuple[int, float]]]:
         """For each described gene, other columns that follow it, and how closely."""

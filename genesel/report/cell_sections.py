@@ -1,9 +1,11 @@
 """What the page shows of a panel for types of cells."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from genesel.evaluation import classes, markers
@@ -15,7 +17,8 @@ from genesel.report.panel_genes import gene_labels
 
 _MOST_LISTED = 6  # markers of one type
 _MOST_DRAWN_TYPES = 60
-_FULL_DOT = 90  # square points
+_FULL_DOT = 9.5  # points across
+_STEPS = 10  # of size and of colour
 
 
 def cell_sections(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
@@ -109,11 +112,10 @@ def _dots(panel: Panel) -> Section:
 def _dot_plot(detected: Floats, levels: Floats, types: list[str], genes: list[str]) -> Figure:
     """Genes run down the page, since a panel has more of them than of types."""
     figure, axes = canvas(0.3 + 0.17 * len(types), 0.3 + 0.16 * len(genes))
-    across, down = np.nonzero(detected >= 0.01)
-    dots = axes.scatter(
-        across, down, _FULL_DOT * detected[across, down], levels[across, down],
-        cmap="Reds", vmin=-0.1, vmax=1, linewidths=0,
-    )  # fmt: skip
+    shares, shades = (np.round(_STEPS * each) / _STEPS for each in (detected, levels))
+    # A line for each size and colour is ten times quicker to draw than a scatter.
+    for share, shade in np.unique([shares[shares > 0], shades[shares > 0]], axis=1).T:
+        axes.plot(*np.nonzero((shares == share) & (shades == shade)), **_dot(share, shade))
     axes.set(xticks=[], xlim=(-0.6, len(types) - 0.4))
     axes.spines[:].set_visible(False)
     name_rows(axes, genes, 30)
@@ -121,8 +123,12 @@ def _dot_plot(detected: Floats, levels: Floats, types: list[str], genes: list[st
         axes.text(place, -0.8, short(name, 30), rotation=90, ha="center", va="bottom", size=8)
     keys = {f"{share:.0%} of cells": (share, 0.5) for share in (0.1, 0.5, 1.0)}
     keys |= {"low": (1.0, 0.1), "highest": (1.0, 1.0)}
-    for label, (share, level) in keys.items():
-        size, colour = np.sqrt(_FULL_DOT * share), dots.cmap(dots.norm(level))
-        axes.plot([], [], "o", ms=size, mew=0, color=colour, label=label)
+    for label, look in keys.items():
+        axes.plot([], [], label=label, **_dot(*look))
     legend(axes)
     return figure
+
+
+def _dot(share: float, shade: float) -> dict[str, Any]:
+    colour = colormaps["Reds"](0.1 + 0.9 * shade)
+    return {"marker": "o", "ls": "", "ms": _FULL_DOT * share**0.5, "mew": 0, "color": colour}

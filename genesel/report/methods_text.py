@@ -118,6 +118,11 @@ def _data(panel: Panel) -> Iterator[str]:
     sizes = f"{amount(len(design), 'sample')} and {amount(len(study.genes), 'gene')}"
     cohorts = f" from {len(panel.data.cohorts)} cohorts" if design.cohorts is not None else ""
     yield f"The data were {sizes}{cohorts}, with {design.outcome.describe()}."
+    if study.cells:
+        yield (
+            f"They were single cells, sampled evenly by type and donor if there were over"
+            f" {panel.settings.most_cells:,}. The search saw log(1 + counts per 10,000)."
+        )
     if panel.settings.shuffle:
         yield "The outcome was shuffled, to show what chance gives."
     yield normalisation(panel.model.chain.steps)

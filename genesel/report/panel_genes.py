@@ -36,7 +36,11 @@ def gene_table(panel: Panel, frequencies: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"gene": study.genes[columns]})
     table["description"] = "" if study.descriptions is None else study.descriptions[columns]
     table["highest_in"] = table["lowest_in"] = ""
-    if classes := panel.data.classes:
+    classes = panel.data.classes
+    if study.cells:
+        levels = pd.DataFrame(panel.profiles.means[:, columns], classes)
+        table["highest_in"], table["lowest_in"] = levels.idxmax(), levels.idxmin()
+    elif classes:
         y = panel.data.design.outcome.levels[panel.rows]
         means = pd.DataFrame(percentiles(panel.values)).groupby(np.array(classes)[y]).mean()
         table["highest_in"], table["lowest_in"] = means.idxmax(), means.idxmin()

@@ -14,6 +14,7 @@ from genesel.evaluation.metrics import WITHIN, Assessment
 from genesel.experiment.panel import Panel
 from genesel.pipeline.model_file import model_file
 from genesel.report import panel_figures, panel_genes
+from genesel.report.cell_sections import cell_sections
 from genesel.report.kinds.contract import kind_of
 from genesel.report.methods_text import methods_file, selection_methods, splitting
 from genesel.report.model_sections import decision_rule, score_table
@@ -26,10 +27,10 @@ _ACCURACIES = ("accuracy", "balanced_accuracy")
 def panel_report(panel: Panel, frequencies: pd.DataFrame) -> Report:
     study, assessment = panel.data.study, panel.assessment
     genes = panel_genes.gene_table(panel, frequencies)
-    effect_tables, effect_sections = panel_genes.cohort_effects(panel)
-    score_tables, score_sections = score_table(panel)
-    tables = {"panel": genes, **effect_tables, **score_tables}
-    sections = [panel_genes.genes_section(panel, genes)]
+    marker_tables, marker_sections = cell_sections(panel) if study.cells else ({}, [])
+    detail_tables, detail_sections = ({}, []) if study.cells else _details(panel)
+    tables = {"panel": genes, **marker_tables, **detail_tables}
+    sections = [panel_genes.genes_section(panel, genes), *marker_sections]
     if assessment:
         tables |= _held_out_tables(panel, assessment)
         sections += [
@@ -38,7 +39,7 @@ def panel_report(panel: Panel, frequencies: pd.DataFrame) -> Report:
             *panel_genes.stability(panel, frequencies),
         ]
     methods = selection_methods(panel)
-    sections += [*effect_sections, panel_genes.heat_map(panel), *score_sections, methods]
+    sections += [*detail_sections, methods]
     return Report(
         _headline(panel),
         panel_genes.shown_genes(genes).drop(columns="stand_ins", errors="ignore"),
@@ -47,6 +48,13 @@ def panel_report(panel: Panel, frequencies: pd.DataFrame) -> Report:
         sections,
         tuple(doubts(study, panel.data.design.groups, assessment)),
     )
+
+
+def _details(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
+    effect_tables, effect_sections = panel_genes.cohort_effects(panel)
+    score_tables, score_sections = score_table(panel)
+    sections = [*effect_sections, panel_genes.heat_map(panel), *score_sections]
+    return effect_tables | score_tables, sections
 
 
 def _headline(panel: Panel) -> str:
@@ -66,6 +74,8 @@ def _headline(panel: Panel) -> str:
     elif design.across_cohorts:
         opening = f"On cohorts left out (the mean of {len(panel.assessment.cohorts) or 1}),"
     text += f" {opening} {result(panel.assessment)}"
+    if design.cells and panel.settings.preprocess is None:
+        text += " The model had only the panel's counts, as a spatial assay does."
     if count := len(panel.result.shuffles):
         p_value = panel.result.summary["p_value"]
         text += f" Against {amount(count, 'shuffle')} of the labels, p = {p_value:.3g}."

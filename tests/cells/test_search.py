@@ -43,11 +43,16 @@ def test_storage_changes_nothing(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_only_the_panels_counts_matter_and_not_their_depth(seed):
     selector, (X, y) = GeneSelector(6).fit(*atlas(seed)), atlas(seed + 10)
-    with pytest.warns(UserWarning, match="no counts"):
-        selector.predict(0 * X)
     X[:, selector.support_] += X[:, selector.support_].sum(axis=1, keepdims=True) == 0
     assert (selector.predict_proba(X) == selector.predict_proba(X * selector.support_)).all()
     assert balanced_accuracy_score(y, selector.predict(5 * X)) > 0.85
+
+
+def test_a_cell_without_counts_is_flagged_unless_a_type_has_none():
+    X, y = atlas(0)
+    with pytest.warns(UserWarning, match="no counts"):
+        GeneSelector(40).fit(X, y).predict(0 * X)
+    assert not GeneSelector(1).fit(X, y == 0).predict(0 * X).any()
 
 
 def test_limits_on_expression():
@@ -61,9 +66,9 @@ def test_limits_on_expression():
 
 
 def test_sizes_past_the_limits_are_refused():
-    X, y = atlas(0, [300, 300])
+    X, y = atlas(0, [600, 600])
     with pytest.raises(InputError, match="limit is 500"):
-        chosen(X, np.arange(600) % 501)
+        chosen(X, np.arange(1200) % 501)
     with pytest.raises(InputError, match="at most 1,000"):
         chosen(X, y, 1001)
 
