@@ -22,11 +22,15 @@ from sklearn.preprocessing import StandardScaler, scale
 from threadpoolctl import threadpool_limits
 
 from genesel import GeneSelector
+from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
+from genesel.core.outcome import Classes
 from genesel.core.resources import DATA
 from genesel.core.seeds import seed_for
 from genesel.kernels.arrays import Floats, Ints
-from genesel.pipeline import fitting as selection
+from genesel.methods.preprocessing.chain import Candidates
+from genesel.pipeline.fitting import Fit, Needs, fit, model_on
+from genesel.pipeline.pool import make_pool
 from genesel.settings.cell import Method, Ranking
 from genesel.settings.classifiers import C45, Knn
 from genesel.settings.searches import Evolutionary, Genetic, Swarm
@@ -55,7 +59,8 @@ class Task:
         kept = np.isin(classes, names[counts >= SMALLEST_CLASS])
         self.name, self.seed = path.stem, seed
         self.X = np.ascontiguousarray(values[kept], np.float64)
-        self.y = np.unique(classes[kept], return_inverse=True)[1]
+        outcome = Classes.of(classes[kept])
+        self.y, self.classes = outcome.codes, outcome.names
 
     def splits(self) -> Iterator[tuple[int, Ints]]:
         rows = np.arange(len(self.y))
@@ -63,11 +68,11 @@ class Task:
             folds = stratified_folds(self.y, rows, FOLDS, seed_for(self.seed, repeat))
             yield from ((repeat, folds == fold) for fold in range(FOLDS))
 
-    def select(self, method: Method, rows: Ints) -> selection.Model:
+    def select(self, method: Method, rows: Ints) -> Fit:
         X, y = self.X[rows], self.y[rows]
-        everything = selection.Candidates(np.arange(X.shape[1]), np.arange(0), [])
-        pool = selection.make_pool(X, y, np.arange(len(y)), everything, method)
-        return selection.select(pool, method, self.seed)[0]
+        design = Design(Classes(y, self.classes), np.arange(len(y)))
+        everything = Candidates(np.arange(X.shape[1]), np.arange(0), None)
+        return fit(make_pool(X, design, everything, method), method, self.seed, Needs())
 
     def accuracy(self, predictions: Ints) -> Floats:
         """Balanced, in percent, over the last two axes: repeats and samples."""
@@ -80,8 +85,8 @@ def ours(task: Task) -> Floats:
     for repeat, test in task.splits():
         largest = task.select(Method(n_genes=max(SIZES)), ~test)  # smaller panels are its prefixes
         for i, size in enumerate(SIZES):
-            model = selection.fit_model(largest.pool, largest.genes[:size], Method(), task.seed)
-            predictions[i, repeat, test] = model.predict(task.X[test])
+            model = model_on(largest.pool, largest.genes[:size], Method(), task.seed, Needs())[0]
+            predictions[i, repeat, test] = model.predict(task.X[test]).predicted
     return task.accuracy(predictions)
 
 
@@ -106,9 +111,9 @@ def at_own_size(task: Task, method: Method) -> tuple[float, float]:
     """Accuracy and mean panel size."""
     predictions, sizes = np.empty((REPEATS, len(task.y)), np.int64), []
     for repeat, test in task.splits():
-        model = task.select(method, ~test)
-        predictions[repeat, test] = model.predict(task.X[test])
-        sizes.append(len(model.genes))
+        model = task.select(method, ~test).model
+        predictions[repeat, test] = model.predict(task.X[test]).predicted
+        sizes.append(len(model.panel))
     return float(task.accuracy(predictions)), float(np.mean(sizes))
 
 
