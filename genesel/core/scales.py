@@ -20,6 +20,7 @@ SCALE_NOTES: dict[Scale | None, str] = {
 MANY_GENES = 200  # from here on, whole numbers are counts even where all depths are alike
 FEWEST_GENES = 30  # the total of fewer measures biology, not depth
 DEPTH_SPREAD = 0.1  # the SD of log depth beyond which a table has not been normalised
+_ENOUGH = 16_000  # cells, to show how the values are distributed
 _STRAY = 0.001  # the share of cells that may contradict a verdict
 _LARGEST_TYPICAL_COUNT = 1e5  # mass spectrometry's intensities are whole numbers too
 
@@ -37,7 +38,8 @@ def stated_scale(scale: Scale, counts: bool | None) -> Scale:
 
 def judged_scale(matrix: Matrix) -> Scale:
     X = glimpse(matrix, 200, 2000)
-    values = X[~np.isnan(X)]
+    values = X[evenly(len(X), max(8, _ENOUGH // max(X.shape[1], 1)))]
+    values = values[~np.isnan(values)]
     positive = values[values > 0]
     plain: Scale = "linear" if is_linear(values) else "log"
     if not positive.size or X.shape[1] < FEWEST_GENES or scaled_by_gene(X):
@@ -60,8 +62,9 @@ def is_linear(values: Floats) -> bool:
     positive = values[values > 0]
     if 2 * np.count_nonzero(values < 0) > positive.size or not positive.size:
         return False
-    middle, top = np.quantile(positive, [0.5, 0.999])
-    return bool(top > 7 * middle and top > -3 * np.quantile(values, 0.001))
+    positive.sort()
+    middle, top = positive[len(positive) // 2], positive[-1 - len(positive) // 1000]
+    return bool(top > 7 * middle and np.mean(values < -top / 3) <= 0.001)
 
 
 def log_floor(X: Floats) -> float | None:
