@@ -2,6 +2,7 @@
 
     python benchmarks/cells.py accuracy STUDY.npz... [--peers PYTHON]
     python benchmarks/cells.py time [STUDY.npz...] --cells 50000 200000 [--peers PYTHON]
+    python benchmarks/cells.py sampling [STUDY.npz...] --cells 50000
 
 PYTHON is the interpreter of the environment that cell_peers.py describes.
 """
@@ -15,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from measuring import print_table  # isort: skip
@@ -22,7 +24,7 @@ from measuring import print_table  # isort: skip
 import atlases
 import numpy as np
 import pandas as pd
-from anndata import AnnData
+from anndata import AnnData, read_h5ad
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import train_test_split
@@ -30,6 +32,7 @@ from sklearn.model_selection import train_test_split
 from genesel import GeneSelector
 
 SIZES = (16, 32, 64)
+CAPS = (2500, 10_000, 1_000_000)
 Panels = tuple[list[list[str]], float]  # a panel of each size, and the CPU seconds of one run
 
 
@@ -66,7 +69,7 @@ def judged(genes: list[str], train: AnnData, test: AnnData) -> float:
 
 def halves(path: Path, seed: int) -> tuple[AnnData, AnnData]:
     """60% and 40% of the labelled cells of types that have 15 or more."""
-    cells = atlases.real(path)
+    cells = read_h5ad(path) if path.suffix == ".h5ad" else atlases.real(path)
     types = cells.obs["type"].astype(str)
     enough = (types.map(types.value_counts()) >= 15) & (types != "(none)")
     cells = cells[enough & (cells.X.sum(axis=1).A1 > 0)]
@@ -111,9 +114,23 @@ def times(studies: list[Path], sizes: list[int], peers: str | None) -> Iterator[
                 yield ["scanpy's Wilcoxon markers", "", peer(peers, "wilcoxon", atlas)[1], "", ""]
 
 
+def sampling_costs(studies: list[Path], sizes: list[int]) -> Iterator[list]:
+    """The model's own balanced accuracy with 32 genes, by the most cells that it may take."""
+    with tempfile.TemporaryDirectory() as scratch:
+        simulated = (atlases.simulate(Path(scratch, f"{n} cells.h5ad"), n) for n in sizes)
+        for path in chain(studies, simulated):
+            train, test = halves(path, 0)
+            figures = []
+            for most in CAPS:
+                selector = GeneSelector(32, most_cells=most).fit(train.X, train.obs["type"])
+                predicted = selector.predict(test.X)
+                figures.append(100 * balanced_accuracy_score(test.obs["type"], predicted))
+            yield [path.stem, len(train), *figures]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["accuracy", "time"])
+    parser.add_argument("measure", choices=["accuracy", "time", "sampling"])
     parser.add_argument("studies", nargs="*", type=Path)
     parser.add_argument("--cells", nargs="*", type=int, default=[])
     parser.add_argument("--peers", type=os.path.abspath)
@@ -123,6 +140,9 @@ if __name__ == "__main__":
     if given.measure == "time":
         header = ["Atlas", "Seconds", "CPU seconds", "Peak GB", "Balanced accuracy"]
         print_table(header, times(given.studies, given.cells, given.peers))
+    elif given.measure == "sampling":
+        header = ["Atlas", "Training cells", *(f"At most {most:,}" for most in CAPS)]
+        print_table(header, sampling_costs(given.studies, given.cells))
     else:
         others = {tool: partial(peer, given.peers, tool) for tool in given.tools if given.peers}
         header = ["Tool", "Study", *(f"{size} genes" for size in SIZES), "CPU seconds"]

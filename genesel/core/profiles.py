@@ -13,6 +13,7 @@ VARIANCE_FLOOR = 0.03
 SEEN_IN = 0.25  # the least share of its type's cells that show a marker
 MARKER_GAP = 0.8  # in SDs: how far a marker's type stands above the median of the others
 MARKER_EVIDENCE = 5.0  # the same in standard errors: more than chance gives among all genes
+OWN_GAP = 0.8  # in SDs: how far it stands above the next type
 
 
 class Profiles(NamedTuple):
@@ -53,17 +54,24 @@ class Profiles(NamedTuple):
         return difference * squared / (squared + noise) * 2 / (np.sqrt(one) + np.sqrt(other))
 
     def marking(self) -> Floats:
-        """Types by genes: the gap of each gene that is clearly highest in the type, or else 0."""
-        genes, top = np.arange(self.means.shape[1]), self.means.argmax(axis=0)
-        usual = np.quantile(self.means, 0.5, axis=0, method="lower")
-        rise, variance = self.means[top, genes] - usual, self.variances[top, genes]
-        pooled = self.variances.mean(axis=0)
-        gap = rise * 2 / (np.sqrt(variance) + np.sqrt(np.median(self.variances, axis=0)))
-        evidence = rise * np.sqrt(self.sizes[top] / np.maximum(variance, pooled))
-        clear = (gap >= MARKER_GAP) & (evidence >= MARKER_EVIDENCE)
+        """Types by genes: how clearly each marker stands above all other types, and else 0.
+
+        Close relatives may have no gene to themselves, and then the best that they have will do.
+        """
+        genes, order = np.arange(self.means.shape[1]), np.argsort(self.means, axis=0)
+        top, second, middle = order[-1], order[len(order) - 2], order[(len(order) - 1) // 2]
+        high, spread = self.means[top, genes], np.sqrt(self.variances)
+        over_most, over_all = (
+            (high - self.means[other, genes]) * 2 / (spread[top, genes] + spread[other, genes])
+            for other in (middle, second)
+        )
+        variance = np.maximum(self.variances[top, genes], self.variances.mean(axis=0))
+        evidence = (high - self.means[middle, genes]) * np.sqrt(self.sizes[top] / variance)
+        clear = (over_most >= MARKER_GAP) & (evidence >= MARKER_EVIDENCE)
         marking = np.zeros(self.means.shape)
-        marking[top, genes] = gap * (clear & (self.detected[top, genes] >= SEEN_IN))
-        return marking
+        marking[top, genes] = over_all * (clear & (self.detected[top, genes] >= SEEN_IN))
+        best = marking.max(axis=1, keepdims=True)
+        return marking * (marking >= np.minimum(OWN_GAP, best / 2))
 
 
 def _column_sums(cells: Any) -> list[Floats]:

@@ -2,9 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from genesel.core.cells import as_sparse
 from genesel.core.folds import by_first_row
 from genesel.core.matrix import Matrix, dense, evenly, row_blocks
 from genesel.core.scales import is_linear
@@ -52,12 +55,19 @@ def components(first: Ints, second: Ints) -> Ints:
 
 
 def identical(matrix: Matrix) -> Ints:
-    # Adding 0 makes -0 and 0 the same bytes.
-    rows = (row + 0.0 for block in row_blocks(matrix) for row in dense(matrix[block]))
+    rows = (row for block in row_blocks(matrix) for row in _as_bytes(matrix[block]))
     number_of: dict[bytes, int] = {}
     return np.array(
         [number_of.setdefault(hashlib.sha1(row).digest(), len(number_of)) for row in rows]
     )
+
+
+def _as_bytes(block: Any) -> Iterator[Any]:
+    if isinstance(block, np.ndarray):
+        return (row + 0.0 for row in block)  # which makes -0 and 0 the same
+    block = as_sparse(block)
+    entries = np.column_stack([block.indices, block.data])
+    return (entries[start:stop].tobytes() for start, stop in pairwise(block.indptr))
 
 
 def _profiles(matrix: Matrix, cohorts: Ints | None) -> Floats:

@@ -10,6 +10,7 @@ from genesel.core.scales import LOG_BASES
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.evaluation.confounding import Association, association, quartiles
+from genesel.evaluation.markers import unlearned
 from genesel.evaluation.metrics import Assessment, main_metric, measures
 from genesel.kernels.arrays import Ints
 
@@ -43,6 +44,10 @@ def _too_few(study: Study, groups: Ints) -> Iterator[str]:
         sizes = np.bincount(pairs % len(outcome.names))
         if small := [outcome.names[label] for label in np.flatnonzero((sizes > 0) & (sizes < FEW))]:
             yield f"Too few samples: under {FEW} independent ones of {listing(small)}."
+        if study.cells and study.cohorts is not None and len(set(study.cohorts.tolist())) > 1:
+            lone = [outcome.names[kind] for kind in unlearned(outcome.codes, study.cohorts)]
+            if lone:
+                yield f"Recall is 0 for a type from one donor, which is held out: {listing(lone)}."
     elif isinstance(outcome, Survival) and outcome.event.sum() < FEW_IN_ALL:
         yield f"Too few events: {outcome.event.sum()}."
     elif n_groups < FEW_IN_ALL:

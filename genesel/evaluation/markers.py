@@ -11,7 +11,7 @@ from genesel.kernels.arrays import Floats, Ints
 ENOUGH_CELLS = 30  # the recall of fewer is uncertain by 15 points or more
 CONFUSED = 0.03  # the share of two types' cells that are taken for each other
 MOST_PAIRS = 15
-GENES_A_PAIR = 4
+GENES_A_SIDE = 3
 WORTH_ADDING = 3.5  # standard errors between the two types
 
 
@@ -34,7 +34,7 @@ def markers(profiles: Profiles, panel: Ints) -> Iterator[Marker]:
     """The panel's genes that are clearly highest in one type: by type, the clearest first."""
     own = profiles.columns(panel)
     others = (own.detected.sum(axis=0) - own.detected) / (len(own.types) - 1)
-    for kind, marking in enumerate(own.marking()):
+    for kind, marking in enumerate(profiles.marking()[:, panel]):
         for gene in np.argsort(-marking)[: np.count_nonzero(marking)]:
             yield Marker(kind, int(panel[gene]), own.detected[kind, gene], others[kind, gene])
 
@@ -55,14 +55,23 @@ def confused_pairs(confusion: Floats, profiles: Profiles, spare: Ints) -> Iterat
             return
         gaps = profiles.gaps(first, second)
         gaps[abs(gaps) < WORTH_ADDING * np.sqrt((1 / profiles.sizes[[first, second]]).sum())] = 0
-        best = np.argsort(-abs(gaps), kind="stable")[:GENES_A_PAIR]
-        up, down = spare[best[gaps[best] > 0]], spare[best[gaps[best] < 0]]
+        up, down = (spare[_largest(side)] for side in (gaps, -gaps))
         yield Pair(first, second, mistaken[first, second], up, down)
 
 
-def too_small(types: Ints, donors: Ints | None) -> Iterator[tuple[int, int, int | None]]:
+def unlearned(types: Ints, donors: np.ndarray | None) -> Ints:
+    """The types that are gone when their one donor is held out."""
+    return np.array([kind for kind, _, n_donors in too_small(types, donors) if n_donors == 1], int)
+
+
+def too_small(types: Ints, donors: np.ndarray | None) -> Iterator[tuple[int, int, int | None]]:
     """Types with few cells or from one donor of several, with their cells and donors."""
     for kind, size in enumerate(np.bincount(types).tolist()):
         n_donors = None if donors is None else len(np.unique(donors[types == kind]))
         if size < ENOUGH_CELLS or n_donors == 1:
             yield kind, size, n_donors
+
+
+def _largest(gaps: Floats) -> Ints:
+    best = np.argsort(-gaps, kind="stable")[:GENES_A_SIDE]
+    return best[gaps[best] > 0]

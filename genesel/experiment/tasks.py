@@ -25,6 +25,7 @@ Record = dict[str, Any]  # a task's result, as the journal holds it
 TRIALS_WITH_HISTORY = 10
 _MOST_LISTED = 100
 _CURVE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
+_CURVE_SIZES_OF_CELLS = (4, 8, 16, 32, 64, 128, 256, 512, 1000)  # each fit has thousands of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def _stage(task: Task, values: Matrix) -> _Stage:
         train, test = make_split(settings.estimator, design, settings.seed, trial, number)
         table = np.asarray(values) if isinstance(values, np.memmap) else values
         pool, rows = make_pool(table[train], design[train], work.candidates, settings), table[test]
-        needs = Needs(gaps=has_gaps(rows), placement=design.across_cohorts)
+        needs = Needs(gaps=has_gaps(rows), placement=design.across_cohorts and not design.cells)
         _latest.stage = _Stage(key, pool, test.tolist(), (rows, design[test].covariates), needs)
     return _latest.stage
 
@@ -152,5 +153,6 @@ def _smaller_panels(fitted: Fit) -> list[Ints]:
     """The first genes that a stepwise search took; for any other, its best-ranked genes."""
     ranked, path = fitted.pool.ranked, fitted.found.path
     path = ranked[np.isin(ranked, fitted.genes)] if path is None else path
-    sizes = {*_CURVE_SIZES, min(len(path), _CURVE_SIZES[-1])}
+    steps = _CURVE_SIZES_OF_CELLS if fitted.pool.design.cells else _CURVE_SIZES
+    sizes = {*steps, min(len(path), steps[-1])}
     return [path[:size] for size in sorted(sizes) if fitted.pool.n_forced <= size <= len(path)]

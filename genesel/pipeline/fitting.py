@@ -26,7 +26,7 @@ from genesel.pipeline.placing.survey import surveyed
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Method
 
-INNER_FOLDS = 5
+INNER_FOLDS, INNER_FOLDS_OF_CELLS = 5, 3
 
 
 class Needs(NamedTuple):
@@ -126,7 +126,8 @@ def _inner_folds(pool: Pool, seed: int) -> Ints:
     """By whole cohorts, as the outer splits, if each fold then leaves several to learn from."""
     design = pool.design
     blocks = design.blocks if len(np.unique(design.blocks)) >= 3 else design.groups
-    return stratified_folds(design.outcome.strata, blocks, INNER_FOLDS, seed)
+    n_folds = INNER_FOLDS_OF_CELLS if design.cells else INNER_FOLDS
+    return stratified_folds(design.outcome.strata, blocks, n_folds, seed)
 
 
 def _cross_fitted(pool: Pool, found: Found, folds: Ints, method: Method, seed: int) -> Floats:

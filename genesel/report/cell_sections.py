@@ -54,6 +54,7 @@ def _markers(panel: Panel, found: list[markers.Marker]) -> Section:
 
 def _pairs(panel: Panel, confusion: Floats) -> pd.DataFrame:
     study, types = panel.data.study, panel.data.classes
+    confusion[markers.unlearned(panel.data.design.outcome.levels, panel.data.design.cohorts)] = 0
     rows = [
         (
             *(types[pair.first], types[pair.second], round(100 * pair.mistaken, 1)),
@@ -80,13 +81,20 @@ def _pairs_section(pairs: pd.DataFrame) -> Section:
 
 def _small_types(panel: Panel) -> Iterator[Section]:
     design = panel.data.design
-    small = markers.too_small(design.outcome.levels, design.cohorts)
+    small = list(markers.too_small(design.outcome.levels, design.cohorts))
     if rows := [(panel.data.classes[kind], *counts) for kind, *counts in small]:
-        yield Section(
-            "Types too small to judge",
+        text = (
             f"With fewer than {markers.ENOUGH_CELLS} cells, a type's recall and markers are rough."
             " A type from one donor cannot be learned while that donor is held out. These types"
-            " count in the balanced accuracy like any other.",
+            " count in the balanced accuracy like any other."
+        )
+        if panel.assessment and len(rows) < len(panel.data.classes):
+            held = panel.assessment.held
+            others = held[np.isin(held.codes, [kind for kind, *_ in small], invert=True)]
+            text += f" Without them it is {classes.balanced_accuracy(others).value:.1%}."
+        yield Section(
+            "Types too small to judge",
+            text,
             filled_columns(pd.DataFrame(rows, columns=["type", "cells", "donors"])),
         )
 

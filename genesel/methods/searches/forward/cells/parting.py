@@ -10,8 +10,8 @@ from genesel.methods.searches.forward.cells.rivals import rivals_of
 # Two types at squared distance D are confused about as (1 + D / SOFTNESS) ** -4. Dropouts and
 # doublets make this tail heavier than a normal one.
 SOFTNESS = 12.0
-DOUBT = 50  # the number of cells at which a weak correlation is half believed
-REDUNDANCY = 0.7  # the correlation credited to a gene and its copy, however few the cells
+DOUBT = 20  # the number of cells at which a correlation is half believed
+BELIEF = 0.9  # and never more than this, since each pair of types has correlations of its own
 WITNESSES = 4000  # cells that show how genes vary together within types
 
 
@@ -52,7 +52,7 @@ def parting_path(
 
 
 def correlations_within(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
-    """Within types, which count alike. Cubing silences chance, and leaves a valid matrix."""
+    """Within types, which count alike."""
     each = max(2, WITNESSES // len(profiles.types))
     parts, weight = [], 0.0
     for place, code in enumerate(profiles.types):
@@ -63,8 +63,7 @@ def correlations_within(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
         weight += 1 / len(rows)
     residuals, n_cells = np.vstack(parts), len(parts) ** 2 / weight
     residuals /= np.linalg.norm(residuals, axis=0) + 1e-9
-    found, belief = residuals.T @ residuals, n_cells / (n_cells + DOUBT)
-    found *= belief + (1 - belief) * REDUNDANCY * found**2
+    found = residuals.T @ residuals * (BELIEF * n_cells / (n_cells + DOUBT))
     np.fill_diagonal(found, 1)
     return found
 
