@@ -91,7 +91,7 @@ def _identifier(view: View, records: list[int], request: Request) -> int:
             not vocabulary.is_description(heads[record]),
             named(record) or not record,
             unique,
-            unique or share,
+            round(share, 1),
         )
 
     return max(able, key=merit)

@@ -100,8 +100,8 @@ def _table_of(source: Any, request: Request) -> Table:
         table = tabulate(FrameGrid(source), request)
     else:
         raise InputError(f"Give the data as a path, a table or AnnData, not {type(source)}.")
-    study = replace(table.data, name=printable(table.data.name))
-    return replace(table, data=without_controls(with_unique_names(study), request))
+    study = with_unique_names(replace(table.data, name=printable(table.data.name)))
+    return replace(table, data=without_controls(study, request) if table.has_controls else study)
 
 
 def _with_own_columns(table: Table, wanted: set[str]) -> Table:

@@ -145,20 +145,24 @@ class _Shape:
         """The number of cells up to the last that is filled."""
         return line.rstrip(self.delimiter + " ").count(self.delimiter) + 1
 
+    def filled(self, line: str) -> list[str]:
+        return list(filter(str.strip, line.split(self.delimiter)))
+
     def is_title(self, line: str) -> bool:
         reach = self.reach_of(line)
-        filled = sum(1 for cell in line.split(self.delimiter) if cell.strip())
+        filled = len(self.filled(line))
         if self.reach > 20 or (self.reach > 4 and 2 * filled < self.reach):
             return 2 * filled < self.reach
         return reach == 1 < self.reach or not self.reach - 1 <= reach <= self.width
 
     def is_footnote(self, line: str) -> bool:
         """Prose after the table. A lone name is not: it may be all that is left of a row."""
-        cells = [cell for cell in line.split(self.delimiter) if cell.strip()]
+        cells = self.filled(line)
+        if not (len(cells) == 1 < self.reach or 2 * len(cells) < self.reach):
+            return False
         words = " ".join(cells).split()
-        few = len(cells) == 1 < self.reach or 2 * len(cells) < self.reach
-        prose = len(words) >= len(cells) + 2 or line.startswith("!")
-        return few and prose and not self.is_data(line)
+        prose = len(words) >= len(cells) + 2 or line.startswith(("!", "```"))
+        return prose and not self.is_data(line)
 
     def is_data(self, line: str) -> bool:
         cells = line.replace(ESCAPED, ",").split(self.delimiter)[1:]

@@ -64,8 +64,8 @@ class Grid:
     def columns(self, indices: Sequence[int]) -> list[list[str]]:
         """Lines are split only as far as needed, from whichever end is nearer."""
         width, delimiter = len(self.header), self.delimiter
-        if list(indices) == [0]:  # the commonest case, and twice as fast this way
-            return [self._tidy([line.partition(delimiter)[0] for line in self.lines])]
+        if list(indices) == [0] and width > 1:  # the commonest case, and twice as fast this way
+            return [self._tidy([line[: line.index(delimiter)] for line in self.lines])]
         left = max((index + 1 for index in indices if 2 * index < width), default=0)
         right = max((width - index for index in indices if 2 * index >= width), default=0)
         found: dict[int, list[str]] = {}

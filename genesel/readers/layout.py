@@ -69,6 +69,7 @@ def tabulate(grid: Cells, request: Request) -> Table:
         sample_data,
         names_from=names_from,
         has_sample_names=names is not None,
+        has_controls=False,
         ignored=frozenset(request.ignore).intersection(about.names + view.record_names),
     )
 

@@ -21,6 +21,7 @@ _NOT_AMPLIFIED = re.compile(
 # Other assays write these too, where they mean a low value.
 _NOT_DETECTED = re.compile(r"n\.?d\.?|not detected|neg(ative)?|-+|999([.,]0+)?", re.IGNORECASE)
 _LARGEST_QPCR = 2_000_000  # cells
+_STRIP = 2**16  # cells
 _INTENSITY = re.compile(r"(LFQ intensity|iBAQ|Intensity|Reporter intensity) .")
 # Thousands mark and decimal mark. Spaces and apostrophes of all kinds count as a space.
 _CONVENTIONS = [(",", "."), (".", ","), (" ", "."), (" ", ","), ("", "."), ("", ",")]
@@ -76,8 +77,8 @@ def block_values(
 ) -> tuple[Floats, list[str]]:
     """Samples by genes, and notes. `names` are those of all fields."""
     grid, (rows, columns) = view.grid, view.orient(records, fields)
-    values = np.ascontiguousarray(view.numbers[_run(records)][:, _run(fields)])
-    if not np.isinf(values).any():
+    values, has_text = _copied(view.numbers, records, fields, view.in_rows)
+    if not has_text:
         if isinstance(grid, Grid) and (grid.decimal_commas or not grid.typed):
             _check_marks(grid, values, _texts(grid, rows, columns))
         return values, ["Commas were read as decimal marks."] * grid.decimal_commas
@@ -101,6 +102,17 @@ def block_values(
         " numbers with one kind of decimal mark and no unit, and a missing value as NA; or leave"
         " the column or row out with --ignore."
     )
+
+
+def _copied(numbers: Floats, records: Ints, fields: Ints, in_rows: bool) -> tuple[Floats, bool]:
+    """The block, and whether it holds text. It is turned in strips that fit the cache."""
+    values, has_text = np.empty((len(records), len(fields))), False
+    width, rows = max(1, len(fields) if in_rows else _STRIP // len(records)), _run(records)
+    for start in range(0, len(fields), width):
+        strip = numbers[:, _run(fields[start : start + width])][rows]
+        values[:, start : start + width] = strip
+        has_text = has_text or bool(np.isinf(strip).any())
+    return values, has_text
 
 
 def _run(indices: Ints) -> Ints | slice:
@@ -145,9 +157,7 @@ def _check_marks(grid: Grid, values: Floats, texts: Iterator[list[str]]) -> None
         or (needed and np.mean(some == some.round()) < 0.01)
     ):
         return
-    fractions = values != np.floor(values)
-    fractions &= ~np.isnan(values)
-    if not fractions.any() and values.size > 20_000:
+    if mark != grid.delimiter and not any(mark in line for line in grid.lines[1:]):
         return
     grouped, marked = re.compile(rf"[-+−]?[1-9]\d{{0,2}}\{mark}\d{{3}}"), ""
     wholes: set[str] = set()

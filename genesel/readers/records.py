@@ -139,11 +139,21 @@ def _one_kind(view: View, samples: Ints, annotations: list[int], request: Reques
     note = f"{'The file is one sample. Its' if lone else 'The'} values are from '{layer}'"
     notes = (f"{note}; --layer chooses others.",) if others else ()
     return Records(
-        samples[chosen], annotations, others, [_sample_of(path)] if lone else None, notes
+        samples[chosen],
+        annotations,
+        others,
+        [_lone_name(view, annotations)] if lone else None,
+        notes,
     )
 
 
-def _sample_of(path: Path) -> str:
-    """salmon and kallisto give every sample's file one name, in a folder of the sample's."""
+def _lone_name(view: View, annotations: list[int]) -> str:
+    """From a column, or else from the file. salmon and kallisto name only its folder."""
+    for record in annotations:
+        if vocabulary.is_sample_id(view.record_names[record]):
+            names = set(view.records([record])[0][1:])
+            if len(names) == 1:
+                return names.pop()
+    path = view.grid.path
     stem = Path(path.name.removesuffix(".gz")).stem
     return printable(path.resolve().parent.name if stem in ("quant", "abundance") else stem)

@@ -132,10 +132,14 @@ def _readings(file: LabelFile, table: Table) -> Iterator[_Reading]:
     rows = [list(row) for row in zip(*file.columns, strict=True)]
     places = [(file.columns, k) for k, c in enumerate(file.columns) if _may_be_names(c, k, file)]
     places.append((rows, 0))  # the file may lie on its side
+    # Other spellings take time to try, and are not needed where one column has every name.
+    samples = set(table.data.samples.tolist())
+    complete = any(samples.issubset(columns[index]) for columns, index in places)
+    complete &= not _are_numbers(list(samples))
     for key, names in keys.items():
         for columns, index in places:
             theirs = columns[index]
-            if key is None and not table.has_sample_names:
+            if complete or (key is None and not table.has_sample_names):
                 match = Match({name: name for name in set(names).intersection(theirs)}, {})
             else:
                 match = match_samples(names, theirs)
@@ -166,7 +170,8 @@ def _refuse_rivals(file: LabelFile, reading: _Reading) -> None:
     for name, rivals in reading.match.rivals.items():
         raise InputError(
             f"{file.path}: the name '{name}' fits more than one sample: {listing(rivals)}. Spell"
-            " each sample alike in both files, or leave the others out with --ignore."
+            " each sample alike in both files, or leave the others out with --ignore. --layer WORD keeps"
+            " the columns that have WORD in their names."
         )
 
 

@@ -16,7 +16,7 @@ from genesel.readers import vocabulary
 from genesel.readers.identifiers import known_genes
 
 _ENOUGH = 2  # points
-_MARGIN = 200  # fields at either end, where sample data usually stands
+_MARGIN = 100  # fields at either end, where sample data usually stands
 _FEW_GENES = 30  # up to here it is a panel, whose genes may be called anything
 
 _UPPER, _LOWER, _DIGIT, _SPACE, _UNDERSCORE, _DOT, _SIGN = (1 << bit for bit in range(7))
@@ -33,6 +33,8 @@ for _kind, _letters in [
     _KIND_OF_BYTE[list(_letters)] = _kind
 
 _UNIT = re.compile(r"%|\?$|[(\[]\D*([a-zµ]|/)[^()]*[)\]]$|[a-zµ]/[dmµu]?[lL]\b")
+_WORD = re.compile(r"^(?!age|sex|bmi|batch|class|label|total)[a-z]+$", re.IGNORECASE)
+_SURVIVAL = re.compile(r"^([pdr]fs|dss|[pd]fi|day)$", re.IGNORECASE)
 _FLY_SYMBOL = re.compile(r"^(?![Aa]ge|[Ss]ex|[Ii]dx?$|[Bb]mi)[A-Za-z][a-z]{0,2}$")  # run, y, os
 
 
@@ -41,48 +43,62 @@ def unlike_genes(
 ) -> Mask:
     """`numbers` are records by fields, and `is_data` marks the fields known to be no genes."""
     usual = among(names, vocabulary.sample_data_among(names)) & ~is_data
-    short = _matching(_FLY_SYMBOL, names, usual)
-    sure = is_data | (usual & ~short)
-    genes = np.flatnonzero(~(sure | short))
+    either = _matching(_FLY_SYMBOL, names, usual)
+    if not in_rows:  # rows of sample data do not stand alone among the genes
+        alone = np.convolve(usual | is_data, np.ones(5))[2:-2] == 1
+        either |= _matching(_WORD, names, usual & alone & (_from_ends(len(names)) > 1))
+    sure, rows = is_data | (usual & ~either), records[evenly(len(records), 60)]
+    found = _judged(names, numbers, rows, sure, either, in_rows)
+    # Many strangers hide each other, so look again without those that were found.
+    while 20 * np.count_nonzero(found) > len(names) - np.count_nonzero(sure):
+        sure |= found
+        found = _judged(names, numbers, rows, sure, either & ~sure, in_rows)
+    return (sure | found) & ~is_data
+
+
+def _judged(
+    names: list[str], numbers: Floats, rows: Ints, sure: Mask, either: Mask, in_rows: bool
+) -> Mask:
+    """More strangers than the `sure` ones. `either` are usual names that genes have too."""
+    genes = np.flatnonzero(~(sure | either))
     if not genes.size:
-        return usual
-    kinds = _letter_kinds(names)
-    points, assay = _name_points(names, kinds, genes), among(names, vocabulary.assays_among(names))
-
-    places = np.arange(len(names))
-    asked = ((points > 0) | short | assay | (np.minimum(places, places[::-1]) < _MARGIN)) & ~sure
-    rows, others = records[evenly(len(records), 100)], genes[evenly(len(genes), 300)]
+        return either
+    kinds, others = _letter_kinds(names), genes[evenly(len(genes), 200)]
+    points, assay = _name_points(names, kinds, genes), among(names, vocabulary.ASSAYS)
+    asked = ((points > 0) | either | assay | (_from_ends(len(names)) < _MARGIN)) & ~sure
+    assay |= _matching(vocabulary.EMBEDDING, names, asked)
     values = numbers[np.ix_(rows, np.flatnonzero(asked))]
-    unlike, whole = np.zeros((2, len(names)), bool)
+    unlike, coded = np.zeros((2, len(names)), bool)
     unlike[asked] = _unlike_values(values, numbers[np.ix_(rows, others)])
-    whole[asked] = _decimals(values) == 0
+    coded[asked] = _coded(values)
+    at_end, enclosed = _places(sure | either | (points > 0) | unlike | assay, sure)
 
-    at_end, enclosed = _places(sure | short | (points > 0) | unlike | assay, sure)
     # Words in the midst of the genes, with values like theirs, are how these genes are named.
-    worded = (short | (points > 0) | (kinds & (_LOWER | _DIGIT) == _LOWER)) & ~(
-        sure | unlike | at_end
-    )
-    if np.count_nonzero(worded) > max(2, len(genes) / 20):
+    worded = either | (points > 0) | (kinds & (_LOWER | _DIGIT) == _LOWER)
+    if np.count_nonzero(worded & ~(sure | unlike | at_end)) > max(2, len(genes) / 20):
         points[(kinds & _SPACE == 0) & (points < 1.5) & ~assay] = 0
-        whole[:], enclosed = False, enclosed & (unlike | (points > 0))
-    odd = points > 0
-    # Rows of sample data are rare, unless the table has shown that it has some.
-    end_points = 1 if in_rows or np.count_nonzero(sure) > 1 else 0.5
-    points += unlike + np.where(enclosed, 1.5, at_end * end_points)
-    large = len(genes) > _FEW_GENES
+        coded[:], enclosed = False, enclosed & (unlike | (points > 0))
+    if not in_rows and np.count_nonzero(sure) == 1:  # no row of sample data so far: they are rare
+        at_end &= unlike | assay | ((kinds & _UPPER == 0) & (points > 1))
+        points = np.where(points < 2.5, points.clip(max=1), points)
+    odd, large = points > 0, len(genes) > _FEW_GENES
+    points += unlike + np.where(enclosed, 1.5, at_end)
     assay &= unlike | large
 
-    found = usual & ~short
-    doubtful = (odd | assay | enclosed) & (points + assay + 0.5 >= _ENOUGH) & ~(sure | short)
+    doubtful = (odd | assay | enclosed) & (points + 1.5 * assay + 0.5 >= _ENOUGH) & ~(sure | either)
     if doubtful.any():
         known = np.zeros(len(names), bool)
         looked_up = np.union1d(np.flatnonzero(doubtful), others)
         known[looked_up] = known_genes([names[k].upper() for k in looked_up])
         unheard_of = ~known & ~odd & (large and known[others].mean() > 0.8)
-        points += 0.5 * unheard_of + (assay & (odd | unheard_of | unlike)) - known
-        found |= doubtful & (points >= _ENOUGH)
+        points += 0.5 * unheard_of + 1.5 * (assay & (odd | unheard_of | unlike)) - known
     flanked = np.roll(sure, 1) & np.roll(sure, -1)
-    return found | (short & (unlike | enclosed | flanked | (whole & in_rows & at_end)))
+    outside = at_end & in_rows & (coded | _matching(_SURVIVAL, names, either & at_end))
+    return (doubtful & (points >= _ENOUGH)) | (either & (unlike | enclosed | flanked | outside))
+
+
+def _from_ends(count: int) -> Ints:
+    return np.minimum(np.arange(count), np.arange(count)[::-1])
 
 
 def _matching(pattern: re.Pattern[str], names: list[str], asked: Mask) -> Mask:
@@ -92,7 +108,7 @@ def _matching(pattern: re.Pattern[str], names: list[str], asked: Mask) -> Mask:
 
 
 def among(names: list[str], wanted: Set[str]) -> Mask:
-    if not wanted:
+    if wanted.isdisjoint(names):
         return np.zeros(len(names), bool)
     return np.fromiter(map(wanted.__contains__, names), bool, len(names))
 

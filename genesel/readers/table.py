@@ -37,4 +37,5 @@ class Table:
     own_labels: str | None = None  # the key in sample_data where the format keeps the classes
     names_from: str | None = None  # the key that gave the sample names
     has_sample_names: bool = True
+    has_controls: bool = True  # or else the reader has left them out
     ignored: frozenset[str] = frozenset()  # the names to ignore that the reader has dealt with

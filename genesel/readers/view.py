@@ -49,7 +49,9 @@ class View:
 def wordy_lines(numbers: Floats) -> tuple[Mask, Mask]:
     """The rows and the columns that are nearly all text where the others have numbers."""
     # Text counts against four numbers, and a missing cell for nothing.
-    votes = np.isinf(numbers).view(np.int8) - np.isfinite(numbers).view(np.int8) * np.int8(4)
+    votes = np.isfinite(numbers).view(np.int8)
+    votes *= -4
+    votes += np.isinf(numbers).view(np.int8)
     has_number = votes.min(axis=1) < 0
     columns = votes[has_number].sum(axis=0, dtype=np.int32) > 0
     # Names lead, and many of them may look like numbers.

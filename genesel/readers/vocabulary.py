@@ -6,6 +6,7 @@ words only: AGER, ID1, BMI1 and age-1 are genes.
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -78,13 +79,12 @@ _MEASURES = [
 ]
 _LONG_GENES = re.compile(r"(target|assay|detector|analyte|marker|variable|olink)( name| id)?")
 _SYMBOL = re.compile(r".*symbol.*|gene|(external )?gene names?|name|assay")
-# Laboratory tests, scores and embeddings that are spelt as genes are. Some are genes' symbols too.
-_ASSAY = re.compile(
-    r"\n([ft]?PSA|psa|ldh|crp|K[Ii].?67|LDH|CRP|CEA|AFP|CA.?(?:125|19.9|15.3)|WBC|RBC|PLT|HG?[Bb]"
-    r"|Hb?A1[Cc]|AL[TPB]|AST|eGFR|[HL]DL|[SD]BP|ECOG|KPS|MMSE|IPI|NPI|TMB|MSI|TNM|FEV1|ER|PR|HER2"
-    r"|IC50|AUC|(?:X_)?(?:UMAP|umap|tSNE|[tT]sne|PC|pca|harmony)[_.]?\d+"
-    r"|(?:RNA|SCT|ADT|integrated)_snn_res.*)(?=\n)"
-)
+# Laboratory tests and scores that are spelt as genes are. Some are genes' symbols too.
+_ASSAYS = """PSA psa fPSA tPSA Ki67 KI67 ki67 Ki-67 Ki.67 LDH ldh CRP crp CEA AFP CA125 CA-125 CA19-9
+CA15-3 WBC RBC PLT HGB Hb Hgb HbA1c ALT ALP ALB AST eGFR HDL LDL SBP DBP ECOG KPS MMSE IPI NPI TMB
+MSI TNM FEV1 ER PR HER2 IC50 AUC"""
+ASSAYS = frozenset(_ASSAYS.split())
+EMBEDDING = re.compile(r"^(X_)?(UMAP|umap|tSNE|[tT]sne|PC|pca|harmony)[_.]?\d+$|_w?snn_res")
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
     f"|{_OPENER}( \\d*[a-z]\\w*)( \\w+){{0,3}}|([a-z]\\w* ){{1,3}}{_CLOSER}"
@@ -99,16 +99,22 @@ _ANNOTATION = re.compile(
     )
     + f"|{_SUMMARY}"
 )
-# Nearly every gene fails this quick test: by its digits, or as prose such as "sex
-# determining region Y".
-_PLAUSIBLE = re.compile(
-    r"^(?:(?![^ \n]++ [^ \n]++ [^ \n]++ [^(\n])(?![A-Z]++\d{3}|\d).*[^\d\n]|[Bb]atch.*|Unnamed.*)$",
-    re.MULTILINE,
-)
+_DIGITS, _NUMBERED = frozenset("0123456789"), frozenset(["Batch", "batch", "Unnam"])
+_STARTS = frozenset(word[:3].upper() for word in re.findall("[a-z]+", _SAMPLE_DATA.pattern))
+_PROSE = re.compile(r"[^ ]++ [^ ]++ [^ ]++ [^(]|[A-Z]++\d{3}|\d")
 
 
 def _words(name: str) -> str:
+    if name.isupper() and name.isalnum():  # as most genes are
+        return name.lower()
     return " ".join(_WORD.findall(_CAMEL.sub(" ", name))).lower()
+
+
+def _plausible(names: Iterable[str]) -> list[str]:
+    """Nearly every gene fails this: by its digits, or as prose such as sex determining region Y."""
+    ending_in_words = [name for name in names if name[-1:] not in _DIGITS or name[:5] in _NUMBERED]
+    words = [n for n in ending_in_words if n[:3] in _STARTS or not (n.isupper() and n.isalnum())]
+    return list(filterfalse(_PROSE.match, words))
 
 
 def is_label(name: str) -> bool:
@@ -148,12 +154,7 @@ def is_summary(name: str) -> bool:
 
 
 def sample_data_among(names: Sequence[str]) -> set[str]:
-    plausible = _PLAUSIBLE.findall("\n".join(names))
-    return {name for name in plausible if _SAMPLE_DATA.fullmatch(_words(name))}
-
-
-def assays_among(names: Sequence[str]) -> set[str]:
-    return set(_ASSAY.findall("\n".join(["", *names, ""])))
+    return {name for name in _plausible(names) if _SAMPLE_DATA.fullmatch(_words(name))}
 
 
 def is_symbol(name: str) -> bool:
@@ -189,7 +190,7 @@ def is_cycles(name: str) -> bool:
 
 
 def labels_among(names: Iterable[str]) -> set[str]:
-    return set(filter(is_label, _PLAUSIBLE.findall("\n".join(names))))
+    return set(filter(is_label, _plausible(names)))
 
 
 def is_gene_data(name: str) -> bool:
