@@ -76,7 +76,7 @@ def usable_part(study: Study, request: Request) -> Study:
         study = _without_samples(study, np.isnan(study.values[:]).all(axis=1), "without values")
     if not request.expected_genes and isinstance(study.values, np.ndarray):
         if gaps:
-            empty = np.isnan(study.values[:]).all(axis=0)
+            empty = np.asarray(np.isnan(study.values[:]).all(axis=0))
             study = _without_genes(study, empty, "gene", "without values")
         study = _without_genes(
             study, _outcome_copies(study), "column", "holding the outcome as numbers"

@@ -27,6 +27,8 @@ def sample_data_fields(
     is_data[0] |= vocabulary.heads_names(names[0]) or _are_ids(view.numbers[records, :50], request)
     for field in np.flatnonzero(wordy & ~is_data).tolist():
         is_data[field] = not field or _is_text(view, records, field)
+    for field in np.flatnonzero(among(names, {""})).tolist():  # around a stray cell
+        is_data[field] |= not np.isfinite(view.numbers[records, field]).any()
     is_data |= unlike_genes(names, view.numbers, records, is_data & ~expected, view.in_rows)
     is_data &= ~expected & (declared | ~about.controls)
     if request.expected_genes:  # text in a column that the model does not use cannot matter

@@ -97,6 +97,8 @@ def _strangers(view: View, records: Ints, unlisted: Mask) -> Mask:
             for pattern, doubt in zip(patterns, statistical.tolist(), strict=True)
         ]
     )
+    if odd.all():  # the samples' names follow no pattern
+        odd = statistical
     if odd.all() or not odd.any():
         return found
     some = view.numbers[np.ix_(records, evenly(view.numbers.shape[1], 2000))]

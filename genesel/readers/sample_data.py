@@ -49,7 +49,8 @@ def gathered(table: Table, roles: Roles, request: Request) -> tuple[Study, list[
     spent = {table.names_from, *roles.design, *(() if file else columns)}
     if unused := [key for key in own if key not in spent and any(own[key])]:
         notes.append(f"Left out as not genes: {listing(unused, 12)}.")
-    unwanted = {table.names_from, *request.ignore} - {*columns, *roles.design}
+    empty = (key for key, texts in own.items() if key not in outside and not any(texts))
+    unwanted = {table.names_from, *request.ignore, *empty} - {*columns, *roles.design}
     kept = {key: texts for key, texts in known.items() if key not in unwanted}
     study = replace(study, sample_table=kept)
     return study.noted(*notes, *joined.notes, *(file.notes if file else ())), columns

@@ -170,8 +170,8 @@ def _refuse_rivals(file: LabelFile, reading: _Reading) -> None:
     for name, rivals in reading.match.rivals.items():
         raise InputError(
             f"{file.path}: the name '{name}' fits more than one sample: {listing(rivals)}. Spell"
-            " each sample alike in both files, or leave the others out with --ignore. --layer WORD keeps"
-            " the columns that have WORD in their names."
+            " each sample alike in both files, or leave the others out with --ignore."
+            " --layer WORD keeps the columns that have WORD in their names."
         )
 
 

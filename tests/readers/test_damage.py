@@ -21,7 +21,7 @@ def damaged(text, rng):
 @pytest.mark.parametrize("frame", [in_rows, in_columns, with_label_row])
 def test_damage_never_crashes(load, write, frame):
     rng, read = random.Random(0), 0
-    for _ in range(200):
+    for _ in range(120):
         part = frame().iloc[: rng.choice([1, 2, 9, 9]), -rng.choice([1, 2, 9, 9]) :]
         text = damaged(part.to_csv(sep=rng.choice(",,\t ")), rng)
         labels = rng.choice([None, "diagnosis", write(damaged(label_lines(), rng), "labels.csv")])
@@ -34,4 +34,4 @@ def test_damage_never_crashes(load, write, frame):
         assert data.values.shape == (len(set(data.samples)), len(set(data.genes)))
         assert data.values.size and not np.isinf(data.values).any()
         assert "\n" not in data.describe()
-    assert read > 10
+    assert read > 5

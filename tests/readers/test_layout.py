@@ -1,7 +1,13 @@
+import os
+import sys
+
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 
 from genesel.core.errors import InputError
+from genesel.datasets.load import load_dataset
 from tests.readers.example import (
     CLASSES,
     GENES,
@@ -169,3 +175,78 @@ def test_gene_names_may_stand_last(load):
     assert_same(
         load(with_label_row().reset_index()[[*SAMPLES, "gene"]].to_csv(index=False), "diagnosis")
     )
+
+
+def forty_genes():
+    values = np.random.default_rng(0).normal(8, 1.5, (6, 40)).round(2)
+    return pd.DataFrame(values, pd.Index(SAMPLES, name="sample")).add_prefix("G")
+
+
+def test_markers_stay_genes(load, labels):
+    ill = np.array(CLASSES) == "ill"
+    frame = forty_genes().assign(G20=1 * ill, XIST=9.1 * ill, MARKER=lambda f: f["G1"] + 6 * ill)
+    frame = frame.rename(columns={"G0": "run", "G9": "y"})
+    for table in (frame, frame.T):
+        assert load(table.to_csv(), labels).genes.tolist() == frame.columns.tolist()
+
+
+def test_a_copy_of_the_outcome_is_no_gene(load):
+    frame = forty_genes().assign(G40=[1, 1, 0, 1, 0, 0], diagnosis=CLASSES)
+    assert "holding the outcome as numbers: 'G40'" in load(frame.to_csv()).describe()
+
+
+def test_statistics_get_no_prediction(load):
+    frame = forty_genes().set_axis(NUMBERED).T
+    frame = frame.assign(logFC=0.3, t=2.5, Overall=frame.mean(axis=1), avg_ill=8.1, chance=0.02)
+    data = load(frame.to_csv(), need_labels=False, expected_genes=["G1"])
+    assert data.samples.tolist() == NUMBERED
+
+
+def test_one_samples_counts_need_no_header(load):
+    data = load("G1\t5\nG2\t7\n__no_feature\t90\n", need_labels=False, expected_genes=["G2"])
+    assert data.genes.tolist() == ["G1", "G2"] and data.values.tolist() == [[5, 7]]
+
+
+def test_a_layer_chooses_among_a_samples_measures(load, write):
+    frame = forty_genes().iloc[3:].T
+    text = pd.concat([frame.add_suffix("_count"), 2 * frame.add_suffix("_fpkm")], axis=1).to_csv()
+    labels = write(label_lines(), "labels.csv")
+    with pytest.raises(InputError, match=r"fits more than one sample.*--layer"):
+        load(text, labels)
+    np.testing.assert_array_equal(load(text, labels, layer="count").values, frame.T)
+
+
+def test_wells_of_a_long_qpcr_table_are_averaged(load):
+    rows = ["a,A,20", "a,A,21", "a,B,Undetermined", "a,B,Undetermined", "b,A,25", "b,B,30"]
+    text = "\n".join(["Sample Name,Target Name,CT", *rows])
+    data = load(text, need_labels=False)
+    assert data.values.tolist() == [[20.5, 40], [25, 30]] and data.scale == "ct"
+    with pytest.raises(InputError, match="more than one row for 'A'"):
+        load(text.replace("CT", "count"), need_labels=False)
+
+
+def test_thousands_marks_that_leave_one_reading_are_read(load):
+    data = load("id\tclass\tg\th\na\tx\t1,234.5\t567\nb\ty\t8.25\t2,000\n")
+    assert data.values.tolist() == [[1234.5, 567], [8.25, 2000]]
+
+
+def test_a_workbook_with_a_stray_cell(tmp_path):
+    path = tmp_path / "stray.xlsx"
+
+    def with_note(place):
+        in_rows().to_excel(path)
+        book = openpyxl.load_workbook(path)
+        book.active[place] = "note"
+        book.save(path)
+        return load_dataset(path)
+
+    assert_same(with_note("Z30"))
+    with pytest.raises(InputError, match="column ALL and row 90,000"):
+        with_note("ALL90000")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_no_utf8(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.xlsx")
+    in_rows().to_excel(path)
+    assert load_dataset(path).describe().encode().startswith("caf\ufffd.xlsx: 6 samples".encode())
