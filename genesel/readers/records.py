@@ -91,14 +91,8 @@ def _strangers(view: View, records: Ints, unlisted: Mask) -> Mask:
     statistical = np.array(list(map(vocabulary.is_statistic, names)))
     patterns = list(map(_pattern, names))
     usual = Counter(p for p, odd in zip(patterns, statistical, strict=True) if not odd)
-    odd = np.array(
-        [
-            usual[pattern] <= max(1 - doubt, 0.1 * usual.total())
-            for pattern, doubt in zip(patterns, statistical.tolist(), strict=True)
-        ]
-    )
-    if odd.all():  # the samples' names follow no pattern
-        odd = statistical
+    commonest = max(usual.values(), default=0)
+    odd = np.array([2 * usual[pattern] <= commonest for pattern in patterns])
     if odd.all() or not odd.any():
         return found
     some = view.numbers[np.ix_(records, evenly(view.numbers.shape[1], 2000))]
