@@ -37,7 +37,7 @@ _STAND_IN = (
     " were filtered beforehand on all samples (de Souto 2008)."
 )
 _OWN_SCALES = "Each cohort is on its source's scale: four are linear and seven are logs."
-_TREATMENTS = "The column 'cohort' is the treatment, CHOP or R-CHOP."
+_TREATMENTS = "Times are in years. The column 'treatment' is CHOP or R-CHOP."
 
 CATALOGUE = {
     "leukemia": Entry(72, 5302, 3, "Golub 1999", (_ONE_T_CELL,)),

@@ -8,6 +8,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import kernel
 
 _SMALLEST_FOLD = 3  # on average: smaller ones, as in leave-one-out, hold too little to compare
+_WIDENING = 1.17
 
 
 def blocks(held: HeldOut) -> Ints:
@@ -23,6 +24,11 @@ def blocks(held: HeldOut) -> Ints:
 def patient_shares(held: HeldOut) -> Floats:
     """The rows of a group share one patient, however often they were held out."""
     return 1 / np.bincount(held.groups)[held.groups]
+
+
+def widened(estimate: Estimate, held: HeldOut) -> Estimate:
+    """For an association: two folds that agree by chance each predict the other."""
+    return estimate if held.locked else estimate._replace(influence=estimate.influence * _WIDENING)
 
 
 def concordance(block: Ints, stages: Ints, risks: Floats, first: Floats, then: Floats) -> Estimate:

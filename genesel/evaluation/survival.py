@@ -15,7 +15,7 @@ from genesel.evaluation.estimates import (
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import UNKNOWN, Interval, interval
 from genesel.evaluation.kaplan_meier import Curve, followed_until, kaplan_meier, log_rank
-from genesel.evaluation.pairs import blocks, concordance, patient_shares
+from genesel.evaluation.pairs import blocks, concordance, patient_shares, widened
 from genesel.kernels.arrays import Floats, Ints, Mask
 
 RISK, GROUP, SURVIVAL = range(3)  # the columns of the scores
@@ -24,7 +24,6 @@ CHANCE = 0.5
 # cross-validation has a variance of about 1.55, of which repeats average a part away.
 # `benchmarks/outcomes.py noise` checks these figures.
 _LASTING_VARIANCE, _PASSING_VARIANCE = 0.8, 0.75
-_RATIO_WIDENING = 1.17  # of a cross-validated hazard ratio's interval, to agree with that test
 _TRIALS_PER_EVENT = 3  # a C near 1 has hardly any variance, but is known no better than this
 _NO_PENALTY = 1e-9  # but that a constant column does no harm
 _BOUNDLESS = 10  # log hazard ratios for a standard deviation: beyond this, no finite one fits
@@ -62,7 +61,8 @@ def brier(held: HeldOut, horizon: float) -> Estimate:
     cases, others = followed_until(times_of(held), patient_shares(held), horizon)
     if not others.any():
         return unknown(held)
-    return weighted_mean(np.square((others > 0) - held.scores[:, SURVIVAL]), cases + others)
+    errors = np.square((others > 0) - held.scores[:, SURVIVAL])
+    return weighted_mean(errors, cases + others)._replace(rise=0)
 
 
 COMPARED = {"c_index": c_index}
@@ -96,9 +96,7 @@ def hazard_ratio(held: HeldOut, covariates: Floats | None = None) -> Interval:
     estimate = _coefficient(
         held, columns if covariates is None else np.hstack([columns, covariates])
     )
-    if not held.locked:
-        estimate = estimate._replace(influence=estimate.influence * _RATIO_WIDENING)
-    return Interval(*np.exp(interval(estimate, held)).tolist())
+    return Interval(*np.exp(interval(widened(estimate, held), held)).tolist())
 
 
 def log_rank_p(held: HeldOut) -> float:
@@ -151,7 +149,7 @@ def _shares_in_folds(held: HeldOut) -> Floats:
 def _concordance(held: HeldOut, stages: Ints, first: Floats, then: Floats) -> Estimate:
     estimate = concordance(blocks(held), stages, held.scores[:, RISK], first, then)
     fewer = min(patient_shares(held)[side > 0].sum() for side in (first, then))
-    return estimate._replace(trials=_TRIALS_PER_EVENT * max(fewer, 1))
+    return estimate._replace(trials=_TRIALS_PER_EVENT * max(fewer, 1), rise=0.7)
 
 
 def _coefficient(held: HeldOut, columns: Floats) -> Estimate:

@@ -6,7 +6,7 @@ from genesel.core.outcome import Outcome, Values
 from genesel.evaluation.estimates import Estimate, unknown, weighted_mean, within_cohorts
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import Interval, interval
-from genesel.evaluation.pairs import blocks, patient_shares
+from genesel.evaluation.pairs import blocks, patient_shares, widened
 from genesel.kernels.arrays import Floats
 
 CHANCE = 0.0
@@ -98,7 +98,8 @@ def _correlation(held: HeldOut, first: Floats, second: Floats) -> Estimate:
     # Few samples show less spread than there is: the variance of normal data is a floor.
     least = (1 - value**2) ** 2 / (n_patients - 3)
     own = np.square(np.bincount(held.groups, influence)).sum()
-    return Estimate(value, influence * np.sqrt(max(least / own, 1) if own else 1), (-1, 1))
+    influence *= np.sqrt(max(least / own, 1) if own else 1)
+    return widened(Estimate(value, influence, (-1, 1), rise=0.5), held)
 
 
 def _ranks(values: Floats) -> Floats:

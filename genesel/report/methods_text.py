@@ -10,6 +10,7 @@ from genesel.experiment.panel import Panel
 from genesel.experiment.versions import versions
 from genesel.methods.preprocessing.steps import Filling, Step
 from genesel.pipeline.pool import pool_size
+from genesel.report.kinds.contract import kind_of
 from genesel.report.model_sections import decision_rule
 from genesel.report.page import Section
 from genesel.report.performance import MODELS
@@ -29,10 +30,13 @@ _REFERENCES = {
     " characteristic curves: a nonparametric approach. Biometrics 44:837.",
     "Efron and Tibshirani 1997": "Improvements on cross-validation: the .632+ bootstrap method."
     " J Am Stat Assoc 92:548.",
+    "Harrell et al. 1982": "Evaluating the yield of medical tests. JAMA 247:2543.",
     "Jirapech-Umpai and Aitken 2005": "Feature selection and classification for microarray data"
     " analysis: evolutionary methods for identifying predictive genes. BMC Bioinformatics 6:148.",
     "Quinlan 1993": "C4.5: Programs for Machine Learning. Morgan Kaufmann.",
     "Tibshirani 1996": "Regression shrinkage and selection via the lasso. J R Stat Soc B 58:267.",
+    "Uno et al. 2007": "Evaluating prediction rules for t-year survivors with censored regression"
+    " models. J Am Stat Assoc 102:527.",
     "Vickers and Elkin 2006": "Decision curve analysis: a novel method for evaluating prediction"
     " models. Med Decis Making 26:565.",
 }
@@ -94,6 +98,7 @@ def normalisation(steps: tuple[Step, ...]) -> str:
 
 def interval_methods(assessment: Assessment) -> Iterator[str]:
     held, of_classes = assessment.held, not np.isnan(assessment.figure("accuracy").estimate)
+    yield kind_of(held.outcome).METHODS
     if not held.locked:
         basis = " (DeLong et al. 1988, for the AUC)" if of_classes else ""
         yield (
@@ -146,7 +151,7 @@ def _selection(panel: Panel) -> Iterator[str]:
     names = list(study.covariates)
     covariates = f", with {series(names)} always in it (gaps got the mean)" if names else ""
     yield f"The model was {_in_words(settings.classifier, settings.classifier.name)}{covariates}."
-    if settings.classifier.calibrated and panel.data.classes:
+    if settings.classifier.calibrated:
         yield "It was calibrated by an inner cross-validation that also repeated the search."
 
 

@@ -55,7 +55,7 @@ def score_table(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
     text = f"{_instructions(found, bool(covariates))} {found.reading} {decision_rule(panel)}"
     shown = None
     if len(names) <= _MOST_SHOWN_CLASSES and len(table) <= _MOST_SHOWN_LINES:
-        shown = _folded(table)
+        shown = _folded(table) if classes else _weights(table)
     return {"score": table}, [Section("A sample's score by hand", text, shown)]
 
 
@@ -73,6 +73,22 @@ def _instructions(found: Formula, has_covariates: bool) -> str:
             f" or those of '{MISSING}'."
         )
     return text
+
+
+def _weights(table: pd.DataFrame) -> pd.DataFrame:
+    """Where each gene has one straight line, its slope is the regression's coefficient."""
+    rows = []
+    for term, lines in table.groupby("term", sort=False):
+        values, points = lines["value"].tolist(), lines["points"].tolist()
+        if isinstance(values[0], str):
+            rows += [(term, value, "", own, "") for value, own in zip(values, points, strict=True)]
+        else:
+            weight = (points[-1] - points[0]) / (values[-1] - values[0])
+            rows.append((term, values[0], values[-1], points[0], weight))
+    columns = ["term", "lowest value", "highest value", "points at the lowest", "weight per unit"]
+    return pd.DataFrame(rows, columns=columns).map(
+        lambda cell: cell if isinstance(cell, str) else f"{cell:z.5g}"
+    )
 
 
 def _folded(table: pd.DataFrame) -> pd.DataFrame:

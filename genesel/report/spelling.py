@@ -11,8 +11,9 @@ def spelled(metric: str, figure: Interval, limits: str = "", sign: str = "") -> 
     if np.isnan(figure.estimate):
         return ""
     digits, unit = (1, "" if sign else "%") if metric in PERCENTAGES else (3, "")
-    digits = 2 if metric.startswith("calibration") else digits
-    estimate, low, high = (f"{part:{sign}z.{digits}f}" for part in figure)
+    digits = 2 if metric.startswith(("calibration", "hazard_ratio")) else digits
+    form = ".4g" if metric == "rmse" else f".{digits}f"  # the outcome's unit may be any
+    estimate, low, high = (f"{part:{sign}z{form}}" for part in figure)
     return estimate + unit + ("" if np.isnan(figure.low) else f" ({limits}{low} to {high})")
 
 

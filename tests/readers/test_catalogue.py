@@ -29,7 +29,7 @@ def test_tuberculosis_has_cohorts_and_lymphoma_survival():
     assert set(blood.sample_table) == {"status", "platform"}
     assert len(set(load_dataset("tuberculosis", "status").classes)) == 3
     assert lymphoma.outcome.event.sum() == 165
-    assert set(lymphoma.sample_table["cohort"]) == {"CHOP", "R-CHOP"}
+    assert set(lymphoma.sample_table["treatment"]) == {"CHOP", "R-CHOP"}
 
 
 def test_the_description_has_sizes_classes_and_caveats():

@@ -103,5 +103,5 @@ def test_several_files_are_cohorts_on_their_shared_genes(write):
 
 def test_a_catalogue_study_has_columns_to_name():
     assert load_dataset("tuberculosis", cohort="none").cohorts is None
-    data = load_dataset("lymphoma", survival="time,event", cohort="cohort")
-    assert len(set(data.cohorts)) == 2 and "cohort" not in data.sample_table
+    data = load_dataset("lymphoma", survival="time,event", cohort="treatment")
+    assert len(set(data.cohorts)) == 2 and "treatment" not in data.sample_table

@@ -26,6 +26,7 @@ LABELS = {
     "calibration_slope": "calibration slope",
 }
 HEADLINE = ("accuracy", "balanced_accuracy", "auc", "sensitivity", "specificity")
+METHODS = ""
 EFFECT = (
     "Hedges' g: how many standard deviations the positive class lies above the other or, with"
     " more classes, the most distinct class above the rest"

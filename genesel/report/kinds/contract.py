@@ -15,6 +15,7 @@ class Kind(Protocol):
     LABELS: dict[str, str]  # by metric
     HEADLINE: tuple[str, ...]  # the metrics of the first sentence
     EFFECT: str  # what a gene's effect size is
+    METHODS: str  # how the figures were computed, for a paper
 
     def sections(self, held: HeldOut, question: Question) -> Iterable[Section]: ...
 

@@ -23,6 +23,12 @@ LABELS = {
 }
 HEADLINE = ("c_index", "hazard_ratio")
 EFFECT = "the log of the hazard ratio for one standard deviation: above 0, more means higher risk"
+METHODS = (
+    "Harrell's C (Harrell et al. 1982), the log-rank test and the hazard ratios compared only"
+    " patients of one cohort and test set, with Efron's rule for tied times. The AUC (Uno et al."
+    " 2007) and the Brier score at the horizon were weighted by the inverse probability of"
+    " censoring. The risk groups were cut at the training samples' median risk."
+)
 
 
 def prediction_columns(held: HeldOut) -> dict[str, np.ndarray]:

@@ -17,6 +17,7 @@ LABELS = {
 }
 HEADLINE = ("r", "r_squared", "rmse")
 EFFECT = "Pearson's correlation with the outcome"
+METHODS = "Correlations of predicted and observed values were taken within cohorts and test sets."
 
 
 def prediction_columns(held: HeldOut) -> dict[str, np.ndarray]:
