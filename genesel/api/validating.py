@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from genesel.api.models import Answers, SavedModel, load_model, mode_of
+from genesel.core.covariates import coded
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Outcome
 from genesel.core.positive import positive_class
@@ -18,6 +19,7 @@ from genesel.evaluation.classes import accuracy, balanced_accuracy
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.validation import Validation
 from genesel.pipeline.model_file import NamedModel
+from genesel.pipeline.pool import standardized
 
 if TYPE_CHECKING:
     from genesel.report.page import Report
@@ -70,7 +72,10 @@ def _validation(named: NamedModel, answers: Answers, prevalence: float | None) -
         scores = np.pad(scores, [(0, 0), (0, len(outcome.names) - len(named.classes))])
         predicted = np.where(flags == "", predicted, -1)
     samples, (groups, cohorts) = np.arange(len(flags)), numbered_samples(study)
-    every = HeldOut(outcome, scores, predicted, samples, groups, cohorts, samples * 0, locked=True)
+    covariates = standardized(named.model.covariates, coded(named.covariates, study.covariates))
+    every = HeldOut(
+        outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, covariates
+    )
     prevalence = prevalence or named.settings.get("prevalence")
     question = Question(
         positive_class(named.classes, named.settings.get("positive")),

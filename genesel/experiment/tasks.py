@@ -16,6 +16,7 @@ from genesel.experiment.versions import algorithm_version
 from genesel.kernels.arrays import Ints
 from genesel.methods.preprocessing.chain import Candidates
 from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, search_seed
+from genesel.pipeline.forecasts import weighs_covariates
 from genesel.pipeline.model_file import model_state
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.settings.cell import Cell
@@ -102,7 +103,7 @@ def _stage(task: Task, values: Matrix) -> _Stage:
 
 def _run(task: Task, stage: _Stage) -> Record:
     work, settings = task.work, task.work.settings
-    needs = stage.needs._replace(calibration=work.in_detail)
+    needs = stage.needs._replace(calibration=work.in_detail or weighs_covariates(stage.pool.data))
     keeps_model = work.in_detail and (task.trial, task.split) == (0, FINAL)
     seed = search_seed(settings.seed, task.trial, task.split)
     fitted = fit(stage.pool, settings, seed, EVERYTHING if keeps_model else needs)

@@ -72,10 +72,7 @@ def search_seed(seed: int, trial: int, split: int = -1) -> int:
 
 
 def fit(pool: Pool, method: Method, seed: int, needs: Needs) -> Fit:
-    # A forecast's calibration also weighs the genes against the covariates, so it changes ranks.
-    weighs = pool.covariates is not None and not isinstance(pool.data.outcome, Classes)
-    calibrates = (needs.calibration or weighs) and method.classifier.calibrated
-    cross_fits = method.sets_threshold or calibrates
+    cross_fits = method.sets_threshold or (needs.calibration and method.classifier.calibrated)
     folds = _inner_folds(pool, seed) if cross_fits or pool.design.across_cohorts else None
     n_genes = method.n_genes and min(method.n_genes, len(pool.ranked))
     make_fitness = partial(registry.fitness, pool.searched, method.classifier)

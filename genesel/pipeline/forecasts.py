@@ -48,6 +48,12 @@ def risk_columns(scores: Floats) -> dict[str, np.ndarray]:
     return {"risk": risks, "risk_group": groups, "survival": survival}
 
 
+def weighs_covariates(data: Training) -> bool:
+    """Whether rescaling sets genes against covariates, and so changes the order of samples."""
+    has_both = data.covariates is not None and data.X.shape[1] > 0
+    return has_both and isinstance(data.outcome, Survival | Values)
+
+
 def fit_forecast(
     data: Training, predictor: Fitted, unseen: Floats | None, horizon: float | None
 ) -> tuple[Fitted, RiskForecast | ValueForecast]:

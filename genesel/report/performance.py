@@ -141,7 +141,7 @@ def _cohorts(assessment: Assessment) -> Section:
     if within := spelled(metric, assessment.figure(metric, WITHIN)):
         gap = spelled(metric, assessment.lead(metric, WITHIN), sign="+")
         text += (
-            f" Where the model had learned from other samples of the same cohort, the"
+            f" Where the model had learned from other samples of the same cohort,"
             f" {kind.LABELS[metric]} was {within}: a new cohort changes it by {gap}."
         )
     once = held[np.unique(held.samples, return_index=True)[1]]
