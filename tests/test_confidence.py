@@ -8,6 +8,8 @@ from genesel import GeneSelector
 from genesel.core.resources import DATA
 from tests.predictors.test_logistic import table
 
+pytestmark = pytest.mark.filterwarnings("ignore:Do not trust the answer")
+
 
 def overconfidence(probabilities, truth):
     gaps = probabilities.max(axis=1) - (probabilities.argmax(axis=1) == truth)

@@ -19,9 +19,9 @@ from genesel.methods.searches.forward.screening import (
 from genesel.methods.searches.forward.separation import greedy_path
 from genesel.methods.searches.forward.walker import Path
 
-GENES_PER_CLASS = 2  # in a panel of unstated size, unless the inner folds show better
-SAMPLES_PER_GENE = 3  # that such a panel has at least
-MOST_CHOSEN = 30  # or the genes for all classes, if they are more
+USUAL, USUAL_PER_CLASS = 4, 1.5  # the genes of a panel, unless the inner folds show better
+SAMPLES_PER_GENE = 3  # that the usual panel has at least
+MOST_CHOSEN, MOST_PER_CLASS = 30, 2  # a panel of unstated size may reach the larger of these
 MOST_STEPS = 1000  # a larger panel is filled up with the genes that are best on their own
 MOST_CLASSES = 500
 
@@ -33,9 +33,9 @@ class ClassWalker:
         _refuse_non_classes(self.data.n_classes, len(y))
         self.worth = sample_shares(y, groups, likeness_in_groups(data.X, y, groups))
         self.shares = class_weights(y, self.worth) / self.data.n_classes
-        enough = GENES_PER_CLASS * self.data.n_classes
+        enough = USUAL + int(USUAL_PER_CLASS * self.data.n_classes)
         self.usual = min(enough, round(self.worth.sum() / SAMPLES_PER_GENE))
-        self.most_chosen = max(MOST_CHOSEN, enough)
+        self.most_chosen = max(MOST_CHOSEN, MOST_PER_CLASS * self.data.n_classes)
         sizes = np.bincount(y, self.worth).astype(float)
         self.scorer: Scorer = gap_scores(data.X, sizes) or normal_scores
 

@@ -6,9 +6,9 @@ from genesel.core.folds import by_first_row
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.searches.forward.sums import sums_by_part
 
-PRICE = 0.03  # of a perfect score: what a panel must gain to be e times as large
-ERRORS_FOR_FEWER, ERRORS_FOR_MORE = 1.0, 2.0  # standard errors by which a size must beat the usual
-FEWEST_TO_TEST = 15  # rows: fewer may not beat chance even with a plain marker
+PRICE = 0.02  # of a perfect score: what a panel must gain to be e times as large
+ERRORS_FOR_FEWER, ERRORS_FOR_MORE = 2.0, 2.5  # standard errors by which a size must beat the usual
+FEWEST_TO_TEST = 15  # rows: too few to prove a plain marker, or that it is best left alone
 BLUR = 0.15  # of the log of the size, over which scores are averaged
 
 
@@ -24,14 +24,15 @@ def best_size(gains: Floats, shares: Floats, groups: Ints, fewest: int, usual: i
         return fewest
     groups, usual = by_first_row(groups), min(max(usual, fewest), len(gains))
     overall, error = _means_and_errors(gains[: 2 * usual].mean(axis=0)[None], shares, groups)
-    if overall[0] <= 2 * error[0] and len(gains.T) >= FEWEST_TO_TEST:
+    testable = len(shares) >= FEWEST_TO_TEST
+    if testable and overall[0] <= 2 * error[0]:
         return fewest
     sizes = np.arange(fewest, len(gains) + 1)
     blur = np.exp(-((np.log(sizes[:, None] / sizes) / BLUR) ** 2) / 2) / sizes
     leads = blur / blur.sum(axis=1, keepdims=True) @ gains[fewest - 1 :]
     leads -= leads[usual - fewest].copy()
     lead, error = _means_and_errors(leads, shares, groups)
-    doubt = error * np.where(sizes > usual, ERRORS_FOR_MORE, ERRORS_FOR_FEWER)
+    doubt = error * np.where(sizes > usual, ERRORS_FOR_MORE, ERRORS_FOR_FEWER * testable)
     return int(sizes[(lead - doubt - PRICE * np.log(sizes)).argmax()])
 
 
