@@ -12,6 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from genesel.kernels.processor import PART_BYTES
+
 _INT = ir.IntType(32)
 _WORD = ir.IntType(64)
 
@@ -124,7 +126,17 @@ def filled(_, value, lanes):
 @intrinsic(prefer_literal=True)
 def load(_, array, index, lanes):
     """The elements of a C array from a flat index on. Nothing checks the bounds."""
-    vector = Vector(array.dtype, lanes.literal_value)
+    return _load(array, lanes, lanes.literal_value)
+
+
+@intrinsic(prefer_literal=True)
+def load_part(_, array, index, lanes):
+    """As `load`, but no more lanes than fill PART_BYTES."""
+    return _load(array, lanes, min(lanes.literal_value, 8 * PART_BYTES // array.dtype.bitwidth))
+
+
+def _load(array, lanes, n_lanes):
+    vector = Vector(array.dtype, n_lanes)
 
     def emit(context, builder, signature, args):
         kind = context.get_value_type(vector)

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 from genesel.kernels import vectors as v
 from genesel.kernels.jit import kernel
+from genesel.kernels.processor import PART_BYTES
 from genesel.kernels.subsets import lowest, popcount
 from genesel.kernels.vectors import view
 
@@ -89,3 +90,14 @@ def test_floats():
     out = np.zeros((4, LANES))
     assert of_floats(x, y, out) == -x.min()
     assert_array_equal(out, [x / y, x * y + x, np.floor(x), np.floor(x)])
+
+
+@kernel
+def copy_part(a, out):
+    v.store(out, 0, v.load_part(a, 1, 200))
+
+
+def test_a_part_is_what_fits_the_processor():
+    a, out = np.arange(201, dtype=np.int64), np.zeros(200, np.int64)
+    copy_part(a, out)
+    assert_array_equal(np.trim_zeros(out), a[1 : 1 + PART_BYTES // 8])

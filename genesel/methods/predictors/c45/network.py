@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.processor import HAS_AVX512, PART_BYTES
 from genesel.kernels.subsets import ONE, Bits, lowest
-from genesel.kernels.vectors import load, store, view
+from genesel.kernels.vectors import load, load_part, store, view
 from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, aligned
 
 LANES = 16  # words in a slot
@@ -137,6 +138,11 @@ def read(slots: Ints, place: int, key: type) -> Any:
 
 
 @compact_inline
+def _read_part(slots: Ints, place: int, key: type) -> Any:
+    return view(load_part(slots, place, LANES), key)
+
+
+@compact_inline
 def write(slots: Ints, place: int, keys: Any) -> None:
     store(slots, place, view(keys, slots.dtype.type))
 
@@ -144,7 +150,9 @@ def write(slots: Ints, place: int, keys: Any) -> None:
 @compact_inline
 def _ordered(a: Any, b: Any) -> tuple[Any, Any]:
     low = min(a, b)
-    return low, a ^ b ^ low  # processors have more units for this than for a 64-bit max
+    if HAS_AVX512:  # which has more units for this than for a 64-bit max
+        return low, a ^ b ^ low
+    return low, max(a, b)
 
 
 @compact_inline
@@ -157,33 +165,59 @@ def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
 
 @compact_inline
 def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int, key: type) -> None:
-    """Take the steps, on keys of an unsigned type."""
+    """Take the steps, on keys of an unsigned type: as many lanes at a time as fit in registers."""
+    stride = min(LANES, PART_BYTES * 8 // np.iinfo(slots.dtype).bits)
     for step in range(start, stop):
         at = steps[np.uint64(step)]
-        a, b = read(slots, at[0], key), read(slots, at[1], key)
-        if at[8] == _SORT_2:
-            a, b = _ordered(a, b)
+        places, kind = (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]), at[8]
+        if kind == _SORT_2:
+            for lane in range(0, LANES, stride):
+                _sort_2(slots, places, lane, key)
+        elif kind == _SORT_4:
+            for lane in range(0, LANES, stride):
+                _sort_4(slots, places, lane, key)
         else:
-            c, d = read(slots, at[2], key), read(slots, at[3], key)
-            if at[8] == _SORT_4:
-                a, b, c, d = _sorted_4(a, b, c, d)
-            else:
-                e, f = read(slots, at[4], key), read(slots, at[5], key)
-                g, h = read(slots, at[6], key), read(slots, at[7], key)
-                if at[8] == _SORT_8:
-                    d, c, b, a = _sorted_4(a, b, c, d)
-                    e, f, g, h = _sorted_4(e, f, g, h)
-                (a, e), (b, f) = _ordered(a, e), _ordered(b, f)
-                (c, g), (d, h) = _ordered(c, g), _ordered(d, h)
-                (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
-                (e, g), (f, h) = _ordered(e, g), _ordered(f, h)
-                (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
-                (e, f), (g, h) = _ordered(e, f), _ordered(g, h)
-                write(slots, at[4], e)
-                write(slots, at[5], f)
-                write(slots, at[6], g)
-                write(slots, at[7], h)
-            write(slots, at[2], c)
-            write(slots, at[3], d)
-        write(slots, at[0], a)
-        write(slots, at[1], b)
+            for lane in range(0, LANES, stride):
+                _merge_8(slots, places, lane, key, kind == _SORT_8)
+
+
+@compact_inline
+def _sort_2(slots: Ints, at: Any, lane: int, key: type) -> None:
+    a, b = _ordered(_read_part(slots, at[0] + lane, key), _read_part(slots, at[1] + lane, key))
+    write(slots, at[0] + lane, a)
+    write(slots, at[1] + lane, b)
+
+
+@compact_inline
+def _sort_4(slots: Ints, at: Any, lane: int, key: type) -> None:
+    a, b, c, d = _read_4(slots, at[:4], lane, key)
+    _write_4(slots, at[:4], lane, _sorted_4(a, b, c, d))
+
+
+@compact_inline
+def _merge_8(slots: Ints, at: Any, lane: int, key: type, unsorted: bool) -> None:
+    a, b, c, d = _read_4(slots, at[:4], lane, key)
+    e, f, g, h = _read_4(slots, at[4:], lane, key)
+    if unsorted:
+        d, c, b, a = _sorted_4(a, b, c, d)
+        e, f, g, h = _sorted_4(e, f, g, h)
+    (a, e), (b, f) = _ordered(a, e), _ordered(b, f)
+    (c, g), (d, h) = _ordered(c, g), _ordered(d, h)
+    (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
+    (e, g), (f, h) = _ordered(e, g), _ordered(f, h)
+    _write_4(slots, at[:4], lane, _ordered(a, b) + _ordered(c, d))
+    _write_4(slots, at[4:], lane, _ordered(e, f) + _ordered(g, h))
+
+
+@compact_inline
+def _read_4(slots: Ints, at: Any, lane: int, key: type) -> tuple[Any, Any, Any, Any]:
+    a, b = _read_part(slots, at[0] + lane, key), _read_part(slots, at[1] + lane, key)
+    return a, b, _read_part(slots, at[2] + lane, key), _read_part(slots, at[3] + lane, key)
+
+
+@compact_inline
+def _write_4(slots: Ints, at: Any, lane: int, keys: Any) -> None:
+    write(slots, at[0] + lane, keys[0])
+    write(slots, at[1] + lane, keys[1])
+    write(slots, at[2] + lane, keys[2])
+    write(slots, at[3] + lane, keys[3])

@@ -10,11 +10,13 @@ import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline
+from genesel.kernels.processor import PART_BYTES
 from genesel.kernels.vectors import at, convert, filled, gather, load, multiply_add, store
 from genesel.methods.predictors.knn.strips import WIDTH
 
 CHUNK = 256  # genes whose values are packed together, to stay in the processor's cache
 
+_PART = min(WIDTH, PART_BYTES // 8)  # lanes of a tile that stay in registers together
 _COLUMN = np.arange(WIDTH) * WIDTH
 
 
@@ -41,12 +43,14 @@ def update_tiles(
                 store(packed, first * count + i * WIDTH, convert(steps, np.float64))
         for first in range(0, padded, WIDTH):
             for top in range(first, padded, WIDTH):  # the matrix is symmetric
-                sums = _tile(packed, first * count, top * count, removed, count)
+                for lane in range(0, WIDTH, _PART):
+                    sums = _tile(packed, first * count + lane, top * count, removed, count)
+                    for row in range(WIDTH):
+                        store(tile, row * WIDTH + lane, convert(sums[row], np.int64) << tag_bits)
                 for row in range(WIDTH):
-                    change = convert(sums[row], np.int64) << tag_bits
+                    change = load(tile, row * WIDTH, WIDTH)
                     place = first * padded + (top + row) * WIDTH
                     store(keys, target + place, load(keys, origin + place, WIDTH) + change)
-                    store(tile, row * WIDTH, change)
                 if top == first:
                     continue
                 for row in range(WIDTH):
@@ -59,7 +63,7 @@ def update_tiles(
 @inline
 def _tile(packed: Floats, columns: int, rows: int, removed: int, count: int) -> Any:
     """A tile's eight rows: the sums over the added genes, less those over the removed."""
-    zero = filled(0.0, WIDTH)
+    zero = filled(0.0, _PART)
     a, b, c, d, e, f, g, h = _add_genes(
         (zero, zero, zero, zero, zero, zero, zero, zero), packed, columns, rows, 0, removed
     )
@@ -71,7 +75,7 @@ def _tile(packed: Floats, columns: int, rows: int, removed: int, count: int) -> 
 def _add_genes(sums: Any, packed: Floats, columns: int, rows: int, start: int, stop: int) -> Any:
     a, b, c, d, e, f, g, h = sums
     for i in range(start, stop):
-        own, other = load(packed, columns + i * WIDTH, WIDTH), rows + i * WIDTH
+        own, other = load(packed, columns + i * WIDTH, _PART), rows + i * WIDTH
         a, b = _plus(a, own, packed, other), _plus(b, own, packed, other + 1)
         c, d = _plus(c, own, packed, other + 2), _plus(d, own, packed, other + 3)
         e, f = _plus(e, own, packed, other + 4), _plus(f, own, packed, other + 5)
