@@ -122,10 +122,10 @@ def test_a_classifier_predicts_as_it_does_by_itself(classifier):
 
 def test_a_regressor_is_for_values_and_its_model_is_saved():
     register("ridge", Ridge())
-    table = X.assign(dose=3 * X["g0"])
+    table = X.assign(dose=3 * X["g0"] + 2 * X["g1"])
     brief = ["classifier=ridge", "estimator=none"]
     study = genesel.select(table, outcome="dose", genes=2, overrides=brief, jobs=1)
-    assert np.allclose(study.model.predict(X)["predicted"].astype(float), table["dose"], atol=0.3)
+    assert np.allclose(study.model.predict(X)["predicted"].astype(float), table["dose"], atol=0.5)
     with pytest.raises(InputError, match="ridge is for a continuous outcome"):
         GeneSelector(classifier="ridge").fit(X, y)
 

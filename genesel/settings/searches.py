@@ -131,7 +131,7 @@ class Peer(SearchSettings):
     default_size: ClassVar[int] = 20
 
 
-class Lasso(Peer):
+class GroupLasso(Peer):
     """A class-weighted group lasso on the class indicators. Without `n_genes` it keeps 20."""
 
     in_words = "a group lasso"
@@ -171,7 +171,7 @@ class OwnSearch(SearchSettings, Own):
     algorithm: str
 
 
-_Single = Forward | Evolutionary | Genetic | Swarm | Random | Lasso | Mrmr | SvmRfe | Forest
+_Single = Forward | Evolutionary | Genetic | Swarm | Random | GroupLasso | Mrmr | SvmRfe | Forest
 _NAMED = Field(discriminator="algorithm")
 _Own = Annotated[OwnSearch, Tag(OWN)]
 Single = Annotated[Annotated[_Single, _NAMED, Tag(BUILT_IN)] | _Own, by_origin("algorithm")]

@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 
 from genesel.methods import registry
 from genesel.methods.searches.problem import Problem
-from genesel.settings.searches import Forest, Lasso, Mrmr, SvmRfe
+from genesel.settings.searches import Forest, GroupLasso, Mrmr, SvmRfe
 from tests.made_up import training
 
-PEERS = [Lasso(), Mrmr(), SvmRfe(), Forest(trees=40)]
+PEERS = [GroupLasso(), Mrmr(), SvmRfe(), Forest(trees=40)]
 
 
 def table(n_classes, shift, n_genes=40):

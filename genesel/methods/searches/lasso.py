@@ -7,13 +7,13 @@ from sklearn.utils.class_weight import compute_sample_weight
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.searches.peers import choose_with, largest
 from genesel.methods.searches.problem import Found, Problem
-from genesel.settings.searches import Lasso
+from genesel.settings.searches import GroupLasso
 
 _STEP = 0.93  # from one penalty to the next
 _LEAST_PENALTY = 1e-4
 
 
-def search(problem: Problem, settings: Lasso) -> Found:
+def search(problem: Problem, settings: GroupLasso) -> Found:
     return choose_with(lasso, problem, settings)
 
 
