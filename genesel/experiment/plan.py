@@ -84,7 +84,7 @@ def make_plan(spec: Spec, given: Study | None = None) -> Plan:
     cells, n_tasks = [], 0
     for cell in spec.cells:
         settings = cell.settings
-        source = settings.model_dump_json(include={"dataset", "cells", "most_cells"})
+        source = repr((settings.dataset, settings.cells, settings.most_cells))
         if source not in loaded:
             loaded[source] = load(settings, given)
         data = loaded[source]

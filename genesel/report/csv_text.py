@@ -17,7 +17,7 @@ def to_csv(table: Any) -> bytes:
     ]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
-    return text.getvalue().encode()
+    return text.getvalue().encode(errors="replace")
 
 
 def _cell(value: Any) -> Any:

@@ -51,7 +51,10 @@ def methods_section(sentences: list[str]) -> Section:
 
 
 def methods_file(section: Section) -> dict[str, bytes]:
-    return {"methods.txt": "\n\n".join([section.text, *section.bullets]).encode() + b"\n"}
+    return {
+        "methods.txt": "\n\n".join([section.text, *section.bullets]).encode(errors="replace")
+        + b"\n"
+    }
 
 
 def selection_methods(panel: Panel) -> Section:

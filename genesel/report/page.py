@@ -63,7 +63,7 @@ def render(title: str, lead: str, sections: list[Section], doubts: tuple[str, ..
         most_rows=MOST_ROWS,
         version=__version__,
     )
-    return page.encode()
+    return page.encode(errors="replace")
 
 
 def filled_columns(table: pd.DataFrame) -> pd.DataFrame:
