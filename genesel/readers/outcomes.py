@@ -22,7 +22,7 @@ _FOR_CLASSES = "For classes, use --labels."
 _UNKNOWN = re.compile(
     r"\[(not \w+|unknown|discrepancy|pending|completed)\]|'?[-–—]{2,}|[–—]|-666|-9{2,}|#\w+[!?]"
     r"|not[ _](available|applicable|evaluated|reported|known|collected|provided|specified"
-    r"|determined|assessed|done|recorded)|unknown|unk|missing|n\.a\.?|nat"
+    r"|determined|assessed|done|recorded)|unknown|unk|missing|n\.a\.?"
 )
 _EVENT = re.compile(
     r"t(rue)?|y(es)?|event|dead( .*)?|deceased|died( .*)?|death|dod|expired|failed|relapsed?"

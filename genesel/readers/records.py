@@ -32,7 +32,6 @@ class Records:
 def find_samples(view: View, wordy: Mask, request: Request) -> Records:
     names = view.record_names
     is_annotation = np.isin(names, request.ignore) if request.ignore else np.zeros(len(names), bool)
-    is_annotation[list(request.annotation_records)] = True
     is_annotation[0] |= view.in_rows or request.declared_genes
     if not request.declared_genes:
         is_annotation |= _annotations(view, wordy, request)

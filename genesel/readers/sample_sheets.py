@@ -9,7 +9,7 @@ from genesel.core.errors import InputError
 from genesel.core.study import made_unique
 from genesel.core.wording import amount, listing
 from genesel.readers import vocabulary
-from genesel.readers.files import suffix
+from genesel.readers.files import printable, suffix
 from genesel.readers.label_files import LabelFile
 from genesel.readers.sample_names import Match, match_samples
 from genesel.readers.table import SampleData, Table
@@ -77,11 +77,13 @@ def join(file: LabelFile, table: Table) -> Joined:
         else:
             columns[name] = [min(texts, default="") for texts in said]
     notes = [
-        f"Matched {amount(len(reading.match.respelt), 'sample')} to {file.path.name} by a part or"
-        f" another spelling of the name, such as '{ours}' to '{theirs}'."
+        f"Matched {amount(len(reading.match.respelt), 'sample')} to {printable(file.path.name)} by"
+        f" a part or another spelling of the name, such as '{ours}' to '{theirs}'."
         for ours, theirs in list(reading.match.respelt.items())[:1]
     ]
-    notes += [f"Samples were matched to {file.path.name} by '{reading.key}'."] * bool(reading.key)
+    notes += [f"Samples were matched to {printable(file.path.name)} by '{reading.key}'."] * bool(
+        reading.key
+    )
     return Joined(columns, disputed, tuple(notes))
 
 

@@ -24,10 +24,8 @@ class Request:
     expected_genes: frozenset[str] = frozenset()
     listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by
     label_count: int | None = None  # of a label file without names
-    # Where a format says which they are, by position:
-    declared_genes: bool = False  # all other records are samples, and all other fields genes
-    annotation_records: Sequence[int] = ()
-    sample_data_fields: Sequence[int] = ()
+    sample_data_fields: Sequence[int] = ()  # by position, where a format says which they are
+    declared_genes: bool = False  # all other fields are genes, and all records samples
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,11 @@ def test_labels_stay_as_typed_but_for_outer_spaces(load):
     assert load(table("0", "1", " 1 ", "None", "007")).y.tolist() == ["0", "1", "1", "None", "007"]
 
 
+def test_words_for_unknown_are_no_class(load):
+    labels = ["NAT", "[Not Available]", "Not Reported", "unknown", "--", "+", "-"]
+    assert load(table(*labels)).classes.tolist() == ["NAT", "+", "-"]
+
+
 def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
     text = table("x", "", "NA", "y")
     assert "2 samples, 1 gene, 2 classes (x 1, y 1)" in load(text).describe()

@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from genesel import select
 from genesel.core.errors import InputError
 from genesel.datasets.load import load_dataset
 from tests.readers.example import (
@@ -249,4 +250,5 @@ def test_a_workbook_with_a_stray_cell(tmp_path):
 def test_a_file_name_that_is_no_utf8(tmp_path):
     path = tmp_path / os.fsdecode(b"caf\xe9.xlsx")
     in_rows().to_excel(path)
-    assert load_dataset(path).describe().encode().startswith("caf\ufffd.xlsx: 6 samples".encode())
+    select(path, out=tmp_path / "out", jobs=1)
+    assert "caf\ufffd.xlsx: 6 samples" in (tmp_path / "out" / "report.html").read_text("utf-8")
