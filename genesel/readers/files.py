@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from genesel.core.errors import InputError, did_you_mean
 
@@ -68,6 +69,7 @@ def read_text(path: Path) -> str:
             f"{path}: not text in UTF-8, UTF-16 or Windows-1252. A workbook or a gzipped file needs"
             " its own extension (.xlsx, .gz)."
         )
+    text = normalize("NFC", text)  # macOS stores accents apart from their letters
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -57,7 +57,9 @@ def listed_names(file: LabelFile) -> frozenset[str]:
         return frozenset()
     heads = [column[0] for column in file.columns]
     titles = [h for h in heads if vocabulary.heads_names(h) or vocabulary.is_gene_data(h)]
-    named = (c for k, c in enumerate(file.columns) if _may_be_names(c, k, file))
+    columns = [set(c) for k, c in enumerate(file.columns) if _may_be_names(c, k, file)]
+    most = max(map(len, columns), default=0)
+    named = (names for names in columns if len(names) > min(most / 2, 10))  # not the classes
     return frozenset(heads).union(*named).difference(["", *titles])
 
 
