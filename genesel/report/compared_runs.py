@@ -17,12 +17,11 @@ def compared_quantity(run: Run, settings: Statistics) -> str:
 def compared_runs(run: Run, settings: Statistics) -> tuple[pd.DataFrame, list[str]]:
     """A row for each trial, and the methods that only have an apparent figure."""
     quantity = compared_quantity(run, settings)
-    methods = [str(result.planned.cell.value(settings.compare)) for result in run.results]
-    blocking = [key for key in run.axes if not _tells_the_method(key, run.results, methods)]
+    named = [(str(result.planned.cell.value(settings.compare)), result) for result in run.results]
+    compared = [(method, result) for method, result in named if method not in settings.without]
+    blocking = [key for key in run.axes if key != settings.compare and _makes_blocks(key, compared)]
     rows, flattered = [], {}
-    for result, method in zip(run.results, methods, strict=True):
-        if method in settings.without:
-            continue
+    for method, result in compared:
         values = result.by_trial.get(quantity, np.empty(0))
         if np.isnan(values).all() and f"apparent_{quantity}" in result.by_trial:
             values, flattered[method] = result.by_trial[f"apparent_{quantity}"], True
@@ -33,7 +32,10 @@ def compared_runs(run: Run, settings: Statistics) -> tuple[pd.DataFrame, list[st
     return pd.DataFrame(rows, columns=["method", "block", "value"]), list(flattered)
 
 
-def _tells_the_method(key: str, results: list[CellResult], methods: list[str]) -> bool:
-    """As `classifier` tells `classifier.name`. No two methods would share such a key's block."""
-    values = [repr(result.planned.cell.axes.get(key)) for result in results]
-    return len(set(methods)) > 1 and len(set(zip(values, methods, strict=True))) == len(set(values))
+def _makes_blocks(key: str, compared: list[tuple[str, CellResult]]) -> bool:
+    """Not if it only goes with the method, as `classifier` goes with `classifier.name`."""
+    methods_at: dict[str, set[str]] = {}
+    for method, result in compared:
+        methods_at.setdefault(repr(result.planned.cell.axes.get(key)), set()).add(method)
+    is_crossed = {method for method, _ in compared} in methods_at.values()
+    return is_crossed or key.partition(".")[0] == "dataset"

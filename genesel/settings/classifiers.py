@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings
 from genesel.settings.own import BUILT_IN, OWN, Own, by_origin
@@ -153,7 +154,8 @@ _BuiltIn = Annotated[
     Field(discriminator="name"),
 ]
 Classifier = Annotated[
-    Annotated[_BuiltIn, Tag(BUILT_IN)] | Annotated[OwnClassifier, Tag(OWN)], by_origin("name")
+    Annotated[_BuiltIn, Tag(BUILT_IN)] | Annotated[SkipJsonSchema[OwnClassifier], Tag(OWN)],
+    by_origin("name"),
 ]
 
 DEFAULT_PREDICTORS: dict[str, Any] = {"classes": Logistic, "survival": Cox, "values": Linear}

@@ -3,6 +3,7 @@
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 from genesel.settings.base import ANY_OUTCOME, Count, MethodSettings, Probability
 from genesel.settings.own import BUILT_IN, OWN, Own, by_origin
@@ -173,7 +174,7 @@ class OwnSearch(SearchSettings, Own):
 
 _Single = Forward | Evolutionary | Genetic | Swarm | Random | GroupLasso | Mrmr | SvmRfe | Forest
 _NAMED = Field(discriminator="algorithm")
-_Own = Annotated[OwnSearch, Tag(OWN)]
+_Own = Annotated[SkipJsonSchema[OwnSearch], Tag(OWN)]
 Single = Annotated[Annotated[_Single, _NAMED, Tag(BUILT_IN)] | _Own, by_origin("algorithm")]
 
 

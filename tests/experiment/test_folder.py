@@ -201,3 +201,15 @@ def test_methods_are_compared_by_either_name(run, axis, compare):
     keys = f"{axis}=[knn,c45]", f"statistics.compare={compare}"
     run("--set", keys[0], "--set", keys[1], "--set", "search.generations=1", "--out", OUT)
     assert len(pd.read_csv(OUT / "intervals.csv")) == 2 and len(pd.read_csv(OUT / "lsd.csv")) == 1
+
+
+def test_methods_are_compared_across_the_variants_that_hold_them(run):
+    variants = "variants: {a: {search: [forward, mrmr]}, b: {search: none, ranking: f_test}}"
+    compare = "statistics: {compare: search, quantity: auc}"
+    Path("s.yaml").write_text(
+        f"dataset: t.csv\nn_genes: [2, 3]\nfigures: []\n{variants}\n{compare}"
+    )
+    run("--out", OUT)
+    means = pd.read_csv(OUT / "summary.csv").groupby("search")["auc"].mean().to_dict()
+    found = pd.read_csv(OUT / "intervals.csv", index_col="method")["mean"].to_dict()
+    assert found == pytest.approx(means, abs=1e-3) and len(means) == 3

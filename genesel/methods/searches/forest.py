@@ -1,5 +1,7 @@
 """The genes that a random forest finds most important."""
 
+from functools import partial
+
 from sklearn.ensemble import RandomForestClassifier
 
 from genesel.kernels.arrays import Floats, Ints
@@ -10,10 +12,9 @@ from genesel.settings.searches import Forest
 
 
 def search(problem: Problem, settings: Forest) -> Found:
-    def most_important(X: Floats, y: Ints, size: int) -> Ints:
-        forest = RandomForestClassifier(
-            settings.trees, class_weight="balanced", random_state=short_seed(problem.seed)
-        )
-        return largest(forest.fit(X, y).feature_importances_, size)
+    return choose_with(partial(forest, trees=settings.trees, seed=problem.seed), problem, settings)
 
-    return choose_with(most_important, problem, settings)
+
+def forest(X: Floats, y: Ints, size: int, trees: int, seed: int) -> Ints:
+    model = RandomForestClassifier(trees, class_weight="balanced", random_state=short_seed(seed))
+    return largest(model.fit(X, y).feature_importances_, size)
