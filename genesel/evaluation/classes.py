@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from genesel.core.balance import class_weights
 from genesel.core.outcome import Classes
 from genesel.evaluation import probabilities
 from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_cohorts
@@ -134,8 +135,8 @@ def _by_class(held: HeldOut) -> Floats:
     weights = held.weights
     if held.cohorts is not None:
         cell = held.cohorts * held.scores.shape[1] + held.codes
-        weights = weights / np.bincount(cell, weights)[cell]
-    return weights / np.bincount(held.codes, weights)[held.codes]
+        weights = class_weights(cell, weights)
+    return class_weights(held.codes, weights)
 
 
 def _present(held: HeldOut) -> list[int]:

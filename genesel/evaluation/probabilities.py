@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from genesel.core.balance import class_weights
 from genesel.evaluation.estimates import UNBOUNDED, Estimate, unknown, weighted_mean
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import Interval, interval
@@ -99,7 +100,7 @@ def _population(held: HeldOut, question: Question) -> Floats:
         wanted = np.where(
             held.codes == question.positive, question.prevalence, 1 - question.prevalence
         )
-        weights = weights * wanted / np.bincount(held.codes, weights)[held.codes]
+        weights = wanted * class_weights(held.codes, weights)
     return weights / weights.sum()
 
 
