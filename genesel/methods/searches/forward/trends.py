@@ -26,7 +26,8 @@ WORTH = 2.5  # of a correlation against the price of a gene: 0.4 is a good one i
 SHORTLIST = 1000
 SHRINKAGE = 0.4  # the ridge, as a share of a gene's variance, for each unit of noisiness
 SMOOTHING = 0.2  # likewise, the ridge of the model of all genes
-OWN = 0.25  # the share of a sample's target that is its own outcome, not the smoothed one
+OWN = 0.2  # the share that is believed of any gene's own evidence
+LONERS = 0.1  # the prior odds that a gene acts alone, times the number of genes
 WITNESSES = 4000  # genes that show how alike two samples are
 MOST_SMOOTHED = 2000  # more samples than this need no smoothing
 NOVELTY = 0.1  # the least share of a gene's variance that covariates are taken to leave
@@ -55,9 +56,11 @@ class TrendWalker:
         weights = self.weights * np.array(views)
         shares = weights / weights.sum(axis=1, keepdims=True)
         residuals = np.array([self._residuals(own) for own in weights])
-        noise = list(map(noisiness, self.genes.covariances(shares * residuals), weights))
-        targets = np.array(list(map(self._smoothed, residuals, weights, noise)))
-        each = zip(self.genes.covariances(shares * targets), shares, noise, strict=True)
+        plain = self.genes.covariances(shares * residuals)
+        noise = list(map(noisiness, plain, weights))
+        smoothed = np.array(list(map(self._smoothed, residuals, weights, noise)))
+        shared = self.genes.covariances(shares * smoothed)
+        each = zip(shared + _believed(plain - shared), shares, noise, strict=True)
         return [self._path(*view, forced, length) for view in each]
 
     def gains(self, path: Path, view: Mask) -> Floats:
@@ -83,14 +86,14 @@ class TrendWalker:
         return standardised(unexplained(target, weights, self.data)[:, 0], weights)
 
     def _smoothed(self, residuals: Floats, weights: Floats, noise: float) -> Floats:
-        """Drawn towards a ridge model of all genes, which favours genes that others agree with."""
+        """As a ridge model of all genes fits them, which favours genes that others agree with."""
         if self.likeness is None:
             return residuals
-        seen, target = np.flatnonzero(weights), OWN * residuals
+        seen, target = np.flatnonzero(weights), np.zeros(len(weights))
         likeness = self.likeness[np.ix_(seen, seen)]
         ridge = np.diag(SMOOTHING * noise / weights[seen])
         duals = np.linalg.solve(likeness + ridge, residuals[seen])
-        target[seen] += (1 - OWN) * (likeness @ duals)
+        target[seen] = likeness @ duals
         return target
 
     def _path(self, alone: Floats, shares: Floats, noise: float, forced: Ints, length: int) -> Path:
@@ -103,6 +106,13 @@ class TrendWalker:
         path = _greedy(genes, alone[order], shares, SHRINKAGE * noise, len(forced), steps)
         filled = np.append(order[path.genes], np.delete(order, path.genes))
         return path._replace(genes=filled[:length])
+
+
+def _believed(own: Floats) -> Floats:
+    """Of what each gene shows beyond the model of all: little, unless it stands out from chance."""
+    squares = own**2 / np.maximum(np.mean(own**2, axis=1, keepdims=True), 1e-300)
+    stands_out = 1 / (1 + own.shape[1] / LONERS * np.exp(-squares / 2))
+    return own * (OWN + (1 - OWN) * stands_out)
 
 
 def _greedy(
