@@ -6,11 +6,13 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from genesel import C45Classifier, GeneSelector
+from genesel import C45Classifier, GeneSelector, RegressionSelector
 from tests.made_up import planted
 
 
-@parametrize_with_checks([GeneSelector(), GeneSelector(n_genes=10), C45Classifier()])
+@parametrize_with_checks(
+    [GeneSelector(), GeneSelector(n_genes=10), RegressionSelector(), C45Classifier()]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -128,6 +128,8 @@ class _Selector(SelectorMixin, _Estimator):
         n_samples = values.shape[0]
         if len(outcome) != n_samples:
             raise InputError(f"X has {amount(n_samples, 'row')}, and y has {len(outcome):,}.")
+        if n_samples == 1:
+            raise InputError("Genes cannot be selected from one sample.")
         study = Study(
             type(self).__name__,
             values,

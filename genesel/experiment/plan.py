@@ -19,11 +19,12 @@ from genesel.pipeline.gene_lists import with_lists_read
 from genesel.pipeline.pool import candidates_of
 from genesel.settings.cell import Cell, Ranking
 from genesel.settings.classifiers import DEFAULT_PREDICTORS, Lasso
-from genesel.settings.estimators import CrossValidation, NoEstimate
+from genesel.settings.estimators import CrossValidation, KFold, NoEstimate
 from genesel.settings.searches import NoSearch
 from genesel.spec.loading import GridCell, Spec
 
 MOST_TASKS = 1_000_000
+_LARGE_TABLE = 4_000_000  # values: models of all genes then take only the first repeat's folds
 _NARROWING_KEYS = {"genes", "force", "exclude", "preprocess", "reference"}
 
 
@@ -156,6 +157,10 @@ def _yardsticks(
     if design.cells:  # a model of all genes would take the whole atlas dense
         return
     unselected = unselected.model_copy(update={"sensitivity": None, "specificity": None})
+    is_large = len(design) * len(candidates.columns) > _LARGE_TABLE
+    if is_large and isinstance(settings.estimator, KFold):
+        once = settings.estimator.model_copy(update={"repeats": 1})
+        unselected = unselected.model_copy(update={"estimator": once})
     yield "lasso", unselected.model_copy(update={"classifier": Lasso()}), candidates
     yield "all_genes", unselected, candidates
 

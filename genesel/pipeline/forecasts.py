@@ -63,7 +63,7 @@ def fit_forecast(
         if unseen is not None and isinstance(predictor, LinearModel):
             solve = ridge_solution(predictor.outcome(outcome.values[:, None])[:, 0], weights)
             total, _ = _rescaled(predictor.total, predictor.outcome(unseen), solve, data, weights)
-            predictor = replace(predictor, total=total)
+            predictor = replace(predictor, total=total).with_mean_of(data, weights)
         return predictor, ValueForecast()
 
     assert isinstance(outcome, Survival)

@@ -163,7 +163,9 @@ def _rivals(assessment: Assessment) -> Iterator[str]:
     cited = {"lasso": " (Tibshirani 1996)"}
     rivals = [words[m] + cited.get(m, "") for m in list(assessment.models)[1:] if m in words]
     if rivals:
-        yield f"On the same splits, it was compared with {series(rivals)}."
+        lasso = assessment.models.get("lasso", assessment.held)
+        fewer = " (for models of all genes, the first repeat)" * (len(lasso) < len(assessment.held))
+        yield f"On the same splits{fewer}, it was compared with {series(rivals)}."
 
 
 def _in_words(method: MethodSettings, name: str) -> str:

@@ -119,7 +119,7 @@ def _yardsticks(assessment: Assessment, rivals: list[str]) -> Section:
     heads, *rows = zip(*columns, strict=True)
     return Section(
         "Beside the yardsticks",
-        "All were fitted and tested on the same splits, so the lead's interval is paired.",
+        "All were tested on the same samples, so the lead's interval is paired.",
         pd.DataFrame(rows, columns=heads),
     )
 

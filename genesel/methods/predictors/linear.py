@@ -21,6 +21,19 @@ class LinearModel:
     def scores(self, X: Floats) -> Floats:
         return self.outcome.undone(self.total.scores(X))
 
+    def with_mean_of(self, data: Training, weights: Floats) -> "LinearModel":
+        """The mean of logs lies below the log of the mean: make up for that, as Duan does."""
+        if not self.outcome.logged.any():
+            return self
+        assert isinstance(data.outcome, Values)
+        logs = np.hstack(
+            [self.outcome(data.outcome.values[:, None]), self.total.scores(data.inputs)]
+        )
+        observed, fitted = np.log2(weights @ np.exp2(logs - logs.max()))
+        return replace(
+            self, total=replace(self.total, intercept=self.total.intercept + observed - fitted)
+        )
+
     def reading(self) -> str:
         own = self.outcome
         value = f"2^total − {own.offsets[0]:.6g}" if own.logged[0] else "the total"
@@ -46,7 +59,8 @@ def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
         stretch = np.log(2) * np.exp2(np.average(scale(values)[:, 0], weights=weights))
         return left * stretch**2 if logged else left  # as Box and Cox compare scales
 
-    return min((_on_scale(each, ridge, data) for each in (scale, plain)), key=error)
+    models = (_on_scale(each, ridge, data) for each in (scale, plain))
+    return min(models, key=error).with_mean_of(data, weights)
 
 
 def ridge_solution(target: Floats, weights: Floats) -> Solver:

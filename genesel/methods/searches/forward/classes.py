@@ -17,6 +17,7 @@ from genesel.methods.searches.forward.screening import (
     shortlist,
 )
 from genesel.methods.searches.forward.separation import greedy_path
+from genesel.methods.searches.forward.sizing import PROOF
 from genesel.methods.searches.forward.walker import Path
 
 USUAL, USUAL_PER_CLASS = 4, 1.5  # the genes of a panel, unless the inner folds show better
@@ -27,6 +28,8 @@ MOST_CLASSES = 500
 
 
 class ClassWalker:
+    proof = PROOF
+
     def __init__(self, data: Training):
         y, groups = by_first_row(data.y), by_first_row(data.groups)
         self.data = Training.of_classes(data.X, y, groups)

@@ -8,11 +8,14 @@ from genesel.methods.searches.forward.sums import sums_by_part
 
 PRICE = 0.02  # of a perfect score: what a panel must gain to be e times as large
 ERRORS_FOR_FEWER, ERRORS_FOR_MORE = 2.0, 2.5  # standard errors by which a size must beat the usual
+PROOF = 2.0  # standard errors by which a path must beat chance
 FEWEST_TO_TEST = 15  # rows: too few to prove a plain marker, or that it is best left alone
 BLUR = 0.15  # of the log of the size, over which scores are averaged
 
 
-def best_size(gains: Floats, shares: Floats, groups: Ints, fewest: int, usual: int) -> int:
+def best_size(
+    gains: Floats, shares: Floats, groups: Ints, fewest: int, usual: int, proof: float = PROOF
+) -> int:
     """The usual size, unless another is clearly worth its price; `fewest` if all look like chance.
 
     The best of many noisy scores is mostly luck, and would change with the seed.
@@ -25,7 +28,7 @@ def best_size(gains: Floats, shares: Floats, groups: Ints, fewest: int, usual: i
     groups, usual = by_first_row(groups), min(max(usual, fewest), len(gains))
     overall, error = _means_and_errors(gains[: 2 * usual].mean(axis=0)[None], shares, groups)
     testable = len(shares) >= FEWEST_TO_TEST
-    if testable and overall[0] <= 2 * error[0]:
+    if testable and overall[0] <= proof * error[0]:
         return fewest
     sizes = np.arange(fewest, len(gains) + 1)
     blur = np.exp(-((np.log(sizes[:, None] / sizes) / BLUR) ** 2) / 2) / sizes

@@ -32,7 +32,7 @@ def search(problem: Problem, settings: Forward) -> Found:
         for view, fold_path in zip(views, inner, strict=True):
             gains[:, ~view] = walker.gains(fold_path, view)
         fewest = max(len(forced), path.fewest)
-        size = best_size(gains, walker.shares, data.groups, fewest, walker.usual)
+        size = best_size(gains, walker.shares, data.groups, fewest, walker.usual, walker.proof)
     asked = problem.folds is not None and bool(inner)
     return Found(
         path.genes[:size],

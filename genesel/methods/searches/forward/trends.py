@@ -22,7 +22,7 @@ from genesel.methods.searches.forward.walker import Path
 
 USUAL, MOST_CHOSEN = 15, 30
 MOST_STEPS = 200  # a larger panel is filled up with the genes that are best on their own
-WORTH = 2.5  # of a correlation against the price of a gene: 0.4 is a good one in this field
+PROOF = 1.0  # less than for classes: real signals are weak here, and one gene serves them worst
 SHORTLIST = 1000
 SHRINKAGE = 0.4  # the ridge, as a share of a gene's variance, for each unit of noisiness
 SMOOTHING = 0.2  # likewise, the ridge of the model of all genes
@@ -36,7 +36,7 @@ NOVELTY = 0.1  # the least share of a gene's variance that covariates are taken 
 class TrendWalker:
     """Genes are straightened once, for all views: that owes nothing to the outcome."""
 
-    usual, most_chosen = USUAL, MOST_CHOSEN
+    usual, most_chosen, proof = USUAL, MOST_CHOSEN, PROOF
 
     def __init__(self, data: Training):
         self.data, self.weights = data, row_weights(data)
@@ -69,7 +69,7 @@ class TrendWalker:
         weights = self.weights[~view]
         deviations = centred(pairs, weights, None)
         deviations *= scales_of(pairs, deviations, weights)
-        return WORTH * deviations[:, 1:].T * deviations[:, 0]
+        return deviations[:, 1:].T * deviations[:, 0]
 
     def correct(self, path: Path, size: int) -> None:
         return None

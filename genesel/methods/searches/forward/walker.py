@@ -24,6 +24,10 @@ class Walker(Protocol):
         """The size of a panel, unless the inner folds clearly favour another."""
 
     @property
+    def proof(self) -> float:
+        """The standard errors by which a path must beat chance, or else be cut to the fewest."""
+
+    @property
     def most_chosen(self) -> int:
         """The genes that a panel of unstated size may have, beyond the forced ones."""
 

@@ -9,6 +9,7 @@ from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.searches.forward.cells.parting import parting_path
 from genesel.methods.searches.forward.held_out import correct_when_left_out, credit_by_size
+from genesel.methods.searches.forward.sizing import PROOF
 from genesel.methods.searches.forward.walker import Path
 
 USUAL_A_TYPE = 2
@@ -19,6 +20,8 @@ RIDGE = 0.05
 
 
 class CellWalker:
+    proof = PROOF
+
     def __init__(self, data: Training):
         self.logs, self.y = data.X, np.unique(data.y, return_inverse=True)[1]
         self.n_types, self.groups = int(self.y.max()) + 1, by_first_row(data.groups)
