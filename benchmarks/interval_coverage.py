@@ -10,13 +10,17 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from genesel import GeneSelector
+from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
 from genesel.evaluation import classes
 from genesel.evaluation.held_out import HeldOut
 from genesel.evaluation.intervals import interval
+from genesel.methods.preprocessing.chain import Candidates
+from genesel.pipeline.fitting import Needs, fit
+from genesel.pipeline.pool import make_pool
+from genesel.settings.cell import Method
 
 GENES = 300
 FOLDS, REPEATS = 5, 3
@@ -93,10 +97,12 @@ def study(scenario, number, fresh):
     """One study's held-out predictions, and its final model's results on fresh patients."""
     rng = np.random.default_rng(seed_for("study", repr(scenario), number))
     X, y, groups = simulate(scenario, scenario.patients, scenario.replicates, rng)
+    design, method = Design(Classes.of(y), groups), Method(n_genes=scenario.n_genes)
+    candidates = Candidates(np.arange(GENES), np.arange(0), "log")
 
     def answer(training, new):
-        model = GeneSelector(scenario.n_genes).fit(X[training], y[training], groups[training])
-        return model.predict_proba(new), model.predict(new)
+        pool = make_pool(X[training], design[training], candidates, method)
+        return fit(pool, method, number, Needs(calibration=True)).model.predict(new)[:2]
 
     repeats = [stratified_folds(y, groups, FOLDS, seed_for(number, r)) for r in range(REPEATS)]
     tests = [folds == fold for folds in repeats for fold in range(FOLDS)]

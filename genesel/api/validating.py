@@ -18,6 +18,7 @@ from genesel.datasets.design import cohort_names, numbered_samples, recognised
 from genesel.evaluation.classes import accuracy, balanced_accuracy
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.validation import Validation
+from genesel.pipeline.calibration import ClassDecision
 from genesel.pipeline.model_file import NamedModel
 from genesel.pipeline.pool import standardized
 
@@ -43,10 +44,12 @@ def validate(
     model = model if isinstance(model, SavedModel) else load_model(model)
     if out is not None and Path(out, "run.json").exists():
         raise InputError(f"{out} holds a run, whose files would be lost. Give another --out.")
+    if prevalence is not None:
+        model = SavedModel(_at_prevalence(model.named, prevalence))
     answers = model.answers(data, mode_of(alone, together), reading)
     study = recognised(answers.study, reading.get("groups") != "none", find_cohorts=False)
     answers = answers._replace(study=replace(study, cohorts=answers.study.cohorts))
-    report = validation_report(_validation(model.named, answers, prevalence))
+    report = validation_report(_validation(model.named, answers))
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
         for name, content in report.files.items():
@@ -54,7 +57,18 @@ def validate(
     return report
 
 
-def _validation(named: NamedModel, answers: Answers, prevalence: float | None) -> Validation:
+def _at_prevalence(named: NamedModel, percent: float) -> NamedModel:
+    decision = named.model.decision
+    positive = positive_class(named.classes, named.settings.get("positive"))
+    if positive is None or not isinstance(decision, ClassDecision) or len(decision.classes) < 2:
+        raise InputError("prevalence: it takes a model of two classes.")
+    if not 0 < percent < 100:
+        raise InputError("prevalence: it is a percentage, above 0 and below 100.")
+    model = replace(named.model, decision=decision.at_prevalence(positive, percent / 100))
+    return replace(named, model=model, settings=named.settings | {"prevalence": percent})
+
+
+def _validation(named: NamedModel, answers: Answers) -> Validation:
     study, predictions, trained_on = answers
     outcome = in_the_models_terms(named, study.outcome)
     if not outcome.known.any():
@@ -72,11 +86,9 @@ def _validation(named: NamedModel, answers: Answers, prevalence: float | None) -
         scores = np.pad(scores, [(0, 0), (0, len(outcome.names) - len(named.classes))])
         predicted = np.where(flags == "", predicted, -1)
     samples, (groups, cohorts) = np.arange(len(flags)), numbered_samples(study)
-    covariates = standardized(named.model.covariates, coded(named.covariates, study.covariates))
-    every = HeldOut(
-        outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, covariates
-    )
-    prevalence = prevalence or named.settings.get("prevalence")
+    terms = standardized(named.model.covariates, coded(named.covariates, study.covariates))
+    every = HeldOut(outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, terms)
+    prevalence = named.settings.get("prevalence")
     question = Question(
         positive_class(named.classes, named.settings.get("positive")),
         prevalence and prevalence / 100,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from genesel.core.matrix import evenly, row_sums
-from genesel.core.outcome import Classes, Survival
+from genesel.core.outcome import Classes, Outcome, Survival
 from genesel.core.scales import LOG_BASES
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
@@ -22,10 +22,17 @@ _MOST_SAMPLES = 1000  # enough to see any association that matters
 _MOST_LEVELS = 30
 
 
-def doubts(study: Study, groups: Ints, assessment: Assessment | None) -> list[str]:
-    """Sentences, the gravest first."""
+def doubts(study: Study, rows: Ints, groups: Ints, assessment: Assessment | None) -> list[str]:
+    """Sentences on these rows, which have these groups. The gravest come first."""
+    assert study.outcome is not None
     figures = _about_the_figures(assessment) if assessment else ()
-    return [*figures, *_too_few(study, groups), *_confounded(study), *_replicates(groups)]
+    return [
+        *figures,
+        *_too_few(study.outcome[rows], groups),
+        *_lone_types(study, rows),
+        *_confounded(study, rows[evenly(len(rows), _MOST_SAMPLES)]),
+        *_replicates(groups),
+    ]
 
 
 def _about_the_figures(assessment: Assessment) -> Iterator[str]:
@@ -37,34 +44,37 @@ def _about_the_figures(assessment: Assessment) -> Iterator[str]:
         yield f"{len(assessment.cohorts)} cohorts say little about the next one."
 
 
-def _too_few(study: Study, groups: Ints) -> Iterator[str]:
-    outcome, n_groups = study.outcome, len(np.unique(groups))
+def _too_few(outcome: Outcome, groups: Ints) -> Iterator[str]:
+    n_groups = len(np.unique(groups))
     if isinstance(outcome, Classes):
         pairs = np.unique(groups * len(outcome.names) + outcome.codes)
         sizes = np.bincount(pairs % len(outcome.names))
         if small := [outcome.names[label] for label in np.flatnonzero((sizes > 0) & (sizes < FEW))]:
             yield f"Too few samples: under {FEW} independent ones of {listing(small)}."
-        if study.cells and study.cohorts is not None and len(set(study.cohorts.tolist())) > 1:
-            lone = [outcome.names[kind] for kind in unlearned(outcome.codes, study.cohorts)]
-            if lone:
-                yield f"Recall is 0 for a type from one donor, which is held out: {listing(lone)}."
     elif isinstance(outcome, Survival) and outcome.event.sum() < FEW_IN_ALL:
         yield f"Too few events: {outcome.event.sum()}."
     elif n_groups < FEW_IN_ALL:
         yield f"Too few samples: {n_groups} independent ones."
 
 
-def _confounded(study: Study) -> Iterator[str]:
+def _lone_types(study: Study, rows: Ints) -> Iterator[str]:
+    outcome, donors = study.outcome, study.cohorts
+    if study.cells and isinstance(outcome, Classes) and donors is not None:
+        lone = [outcome.names[kind] for kind in unlearned(outcome.codes[rows], donors[rows])]
+        if lone and len(set(donors[rows].tolist())) > 1:
+            yield f"Recall is 0 for a type from one donor, which is held out: {listing(lone)}."
+
+
+def _confounded(study: Study, rows: Ints) -> Iterator[str]:
     assert study.outcome is not None
-    rows = evenly(len(study.outcome), _MOST_SAMPLES)
-    strata = study.outcome.strata[rows]
+    strata = study.outcome[rows].strata
     if study.cohorts is not None and _matters(found := association(study.cohorts[rows], strata)):
         yield (
             f"Batch or cohort goes with the outcome (Cramér's V {found.strength:.2f}). Each is"
             " therefore judged by itself."
         )
     if study.counts and not study.cells:  # types of cells truly differ in their RNA
-        block = study.values[rows] if len(rows) < len(study.outcome) else study.values[:]
+        block = study.values[rows]
         if study.scale in LOG_BASES:
             block = np.expm1(block * np.log(LOG_BASES[study.scale]))
         if _matters(found := association(quartiles(row_sums(block)), strata)):
@@ -79,11 +89,11 @@ def _confounded(study: Study) -> Iterator[str]:
         and _matters(association(texts[rows], strata))
         and (study.cohorts is None or association(texts[rows], study.cohorts[rows]).strength < 0.99)
     ]
-    if linked:
+    if linked and not study.cells:
         yield (
             f"The outcome goes with {listing(linked)} in the sample table. If that is no part or"
-            " effect of the outcome, the genes may follow it instead: name it as --cohort or"
-            " --covariate."
+            " effect of the outcome, the genes may follow it instead. `select` takes it as"
+            " --cohort or --covariate."
         )
 
 

@@ -18,6 +18,8 @@ _NOTHING = 1e-20  # a variance that is only rounding
 SHARE_FACTORS = (1.1, 2.5)
 SCORE_FACTORS = (1.3, 5.0)  # an AUC or the like gains more from a better model
 EVEN_FACTORS = (1.6, 1.6)
+# Cohorts are taken to differ by this SD in log odds, as firmly as if so many more had shown it.
+USUAL_SPREAD, USUAL_WEIGHT = 0.4, 2
 
 
 class Interval(NamedTuple):
@@ -37,7 +39,8 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
         return UNKNOWN
     factors, influence = _factors(estimate, held), estimate.influence
     own = 0 if estimate.is_share else _variance(influence, held.samples, held.outcome.levels)
-    variances = np.maximum(factors * own, _between_clusters(influence, held, factors))
+    variances = np.maximum(factors * own, _between_groups(influence, held, factors))
+    variances = np.maximum(variances, _between_cohorts(estimate, held))
     if np.isinf(most - least) or (held.locked and own > _NOTHING):
         below, above = _Z * np.sqrt(variances)
         return Interval(value, max(value - below, least), min(value + above, most))
@@ -82,12 +85,31 @@ def _variance(influence: Floats, samples: Ints, levels: Ints) -> float:
     return float(by_sample**2 @ (sizes / np.maximum(sizes - 1, 1)))
 
 
-def _between_clusters(influence: Floats, held: HeldOut, factors: Floats) -> Floats:
-    """The variance that the spread of groups or of cohorts shows, widened as by Student's t."""
-    n_samples, largest = np.count_nonzero(np.bincount(held.samples)), np.zeros(2)
-    for clusters, least in ((held.groups, factors), (held.cohorts, 1)):
-        if clusters is not None and 1 < (n := np.count_nonzero(np.bincount(clusters))) < n_samples:
-            variance = np.square(np.bincount(clusters, influence)).sum() * n / (n - 1)
-            widening = np.maximum(least, (stdtrit(n - 1, 1 - TAIL) / _Z) ** 2)
-            largest = np.maximum(largest, variance * widening)
-    return largest
+def _between_groups(influence: Floats, held: HeldOut, factors: Floats) -> Floats:
+    """The variance that the groups' spread shows, widened as by Student's t."""
+    n_groups, variance = _spread(influence, held.groups)
+    if n_groups in (1, np.count_nonzero(np.bincount(held.samples))):
+        return np.zeros(2)
+    return variance * np.maximum(factors, _widening(n_groups - 1))
+
+
+def _between_cohorts(estimate: Estimate, held: HeldOut) -> float:
+    """Likewise. Two or three cohorts hardly show a spread, so the usual one has a say."""
+    if held.cohorts is None or not held.by_cohort:
+        return 0
+    n_cohorts, seen = _spread(estimate.influence, held.cohorts)
+    usual, (least, most) = _spread(estimate.influence, held.groups)[1], estimate.bounds
+    if np.isfinite(span := most - least):
+        slope = (estimate.value - least) * (most - estimate.value) / span
+        usual += (USUAL_SPREAD * slope) ** 2 / n_cohorts
+    freedom = n_cohorts - 1 + USUAL_WEIGHT
+    return ((n_cohorts - 1) * seen + USUAL_WEIGHT * usual) / freedom * _widening(freedom)
+
+
+def _spread(influence: Floats, clusters: Ints) -> tuple[int, float]:
+    count = np.count_nonzero(np.bincount(clusters))
+    return count, np.square(np.bincount(clusters, influence)).sum() * count / max(count - 1, 1)
+
+
+def _widening(freedom: int) -> float:
+    return (stdtrit(freedom, 1 - TAIL) / _Z) ** 2

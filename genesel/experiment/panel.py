@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from genesel.core.cells import at_one_depth, logs_of
-from genesel.core.matrix import BLOCK_VALUES, Matrix, row_blocks
+from genesel.core.matrix import Matrix, row_blocks
 from genesel.core.outcome import Classes
 from genesel.core.positive import positive_class
 from genesel.core.profiles import Profiles
@@ -18,12 +18,13 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.cells import within_limits
 from genesel.methods.preprocessing.chain import fit_chain
 from genesel.pipeline.model import Model
+from genesel.pipeline.model_file import model_file
 from genesel.pipeline.parts import from_plain
 from genesel.settings.estimators import Bootstrap, KFold
 
 MOST_DESCRIBED = 100  # genes that get an effect size, stand-ins and a row of the heat map
 _MOST_DESCRIBING = 5000  # samples that show these
-_FEWEST_FOR_STAND_INS = 300
+_CORRELATING = 500  # and those that show the stand-ins
 
 
 class Panel:
@@ -40,6 +41,15 @@ class Panel:
             prevalence and prevalence / 100,
             self.settings.horizon,
         )
+
+    @cached_property
+    def model_file(self) -> bytes:
+        return model_file(self.final["model"], self.data.study)
+
+    def sizes(self) -> dict[str, float]:
+        """The mean number of genes that the panel and each yardstick had in the splits."""
+        works = {PANEL: self.result.own, **self.result.yardsticks}
+        return {m: float(np.mean([r["n_genes"] for r in w.held_out])) for m, w in works.items()}
 
     @cached_property
     def assessment(self) -> Assessment | None:
@@ -142,8 +152,7 @@ class Panel:
         work, table = self.result.own.work, self.data.study.values
         if work.design.cells:  # a cell's counts are too few to correlate
             return []
-        most = max(_FEWEST_FOR_STAND_INS, BLOCK_VALUES // 4 // table.shape[1])
-        rows = genes.representatives(work.design.outcome.strata, most)
+        rows = genes.representatives(work.design.outcome.strata, _CORRELATING)
         candidates = work.candidates._replace(forced=self.columns)
         chain, X = fit_chain(table[rows], work.design[rows], candidates, self.settings)
         found = genes.stand_ins(X, np.searchsorted(chain.genes, self.columns), MOST_DESCRIBED)

@@ -1,6 +1,6 @@
 """From a predictor's scores to what is reported, as learned from scores that it did not fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Protocol
 
@@ -42,6 +42,14 @@ class ClassDecision:
         reported = np.zeros((len(scores), self.n_classes))
         reported[:, self.classes] = scores
         return reported, self.classes[best]
+
+    def at_prevalence(self, positive: int, prevalence: float) -> "ClassDecision":
+        """With probabilities for another prevalence. Each sample keeps its class."""
+        before, threshold = self.prevalence or 0.5, self.threshold
+        if threshold is not None:
+            moved = threshold * prevalence / before
+            threshold = moved / (moved + (1 - threshold) * (1 - prevalence) / (1 - before))
+        return replace(self, positive=positive, prevalence=prevalence, threshold=threshold)
 
     def _priors(self) -> Floats:
         if self.prevalence is None:

@@ -11,13 +11,17 @@ _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 def to_csv(table: Any) -> bytes:
     """From a DataFrame, or from a dict of columns, which spares a command the import of pandas."""
-    columns = [
-        [_cell(name), *map(_cell, values.tolist() if hasattr(values, "tolist") else values)]
-        for name, values in table.items()
-    ]
+    columns = [[_cell(name), *_cells(values)] for name, values in table.items()]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
     return text.getvalue().encode(errors="replace")
+
+
+def _cells(values: Any) -> list[Any]:
+    cells = values.tolist() if hasattr(values, "tolist") else list(values)
+    if set(map(type, cells)) in ({str}, {int}):  # few of a long column's names differ
+        return list(map({cell: _cell(cell) for cell in set(cells)}.get, cells))
+    return list(map(_cell, cells))
 
 
 def _cell(value: Any) -> Any:

@@ -35,7 +35,7 @@ _STYLE = {
 _FORMATS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "png": {"dpi": 200, "pil_kwargs": {"compress_level": 1}},
+    "png": {"dpi": 180, "pil_kwargs": {"compress_level": 1}},
 }
 _LEGEND_ROWS = 20
 
@@ -52,11 +52,20 @@ def rendered(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Picture]:
             figure = draw(*args, **kwargs)
             # Measured once for all formats: a layout engine would draw each several times.
             edges = figure.get_tightbbox().padded(0.08)
+            _pin_labels(figure)
             for name, options in _FORMATS.items():
                 figure.savefig(files[name], format=name, bbox_inches=edges, **options)
         return {name: file.getvalue() for name, file in files.items()}
 
     return picture
+
+
+def _pin_labels(figure: Figure) -> None:
+    """Where they are, or each drawing would measure the ticks again to place them."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            place = axis.label.get_transform().transform(axis.label.get_position())
+            axis.set_label_coords(*axes.transAxes.inverted().transform(place))
 
 
 def canvas(width: float, height: float) -> tuple[Figure, Axes]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from genesel.core.outcome import Classes, Outcome
 from genesel.core.wording import amount
 from genesel.evaluation.metrics import COVARIATES, Assessment
 from genesel.experiment.panel import Panel
@@ -11,13 +12,14 @@ from genesel.experiment.versions import versions
 from genesel.methods.preprocessing.steps import Filling, Step
 from genesel.pipeline.pool import pool_size
 from genesel.report.kinds.contract import kind_of
-from genesel.report.model_sections import decision_rule
+from genesel.report.model_sections import panel_rule
 from genesel.report.page import Section
 from genesel.report.performance import MODELS
 from genesel.report.spelling import series
 from genesel.settings.base import MethodSettings
 from genesel.settings.estimators import Bootstrap, Bootstrap632Plus, Holdout, KFold
 
+_MOST_NAMED_CLASSES = 8
 _REFERENCES = {
     "Ambroise and McLachlan 2002": "Selection bias in gene extraction on the basis of microarray"
     " gene-expression data. PNAS 99:6562.",
@@ -44,7 +46,7 @@ _REFERENCES = {
 
 def methods_section(sentences: list[str]) -> Section:
     own = versions()
-    libraries = ", ".join(f"{name} {own[name]}" for name in own if name not in ("genesel",))
+    libraries = ", ".join(f"{name} {own[name]}" for name in own if name != "genesel")
     text = " ".join([*filter(None, sentences), f"We used genesel {own['genesel']} ({libraries})."])
     cited = tuple(f"{key}. {work}" for key, work in _REFERENCES.items() if key in text)
     return Section("Methods", text, bullets=cited)
@@ -58,7 +60,7 @@ def methods_file(section: Section) -> dict[str, bytes]:
 
 
 def selection_methods(panel: Panel) -> Section:
-    sentences = [*_data(panel), *_selection(panel), decision_rule(panel)]
+    sentences = [*_data(panel), *_selection(panel), panel_rule(panel)]
     if assessment := panel.assessment:
         sentences += [
             f"Performance was estimated by {splitting(panel)}. All fitting and every choice among"
@@ -94,6 +96,13 @@ def splitting(panel: Panel) -> str:
     return text + kept + (f", in each of {trials} trials" if trials > 1 else "")
 
 
+def outcome_in_words(outcome: Outcome) -> str:
+    if isinstance(outcome, Classes) and len(outcome.names) > _MOST_NAMED_CLASSES:
+        sizes = outcome.sizes
+        return f"{len(sizes)} classes of {sizes.min():,} to {sizes.max():,} samples"
+    return outcome.describe()
+
+
 def normalisation(steps: tuple[Step, ...]) -> str:
     done = [step.describe() for step in steps if not isinstance(step, Filling)]
     return f"The values were {series(done)}." if done else "The values were used as supplied."
@@ -125,7 +134,7 @@ def _data(panel: Panel) -> Iterator[str]:
     study, design = panel.data.study, panel.data.design
     sizes = f"{amount(len(design), 'sample')} and {amount(len(study.genes), 'gene')}"
     cohorts = f" from {len(panel.data.cohorts)} cohorts" if design.cohorts is not None else ""
-    yield f"The data were {sizes}{cohorts}, with {design.outcome.describe()}."
+    yield f"The data were {sizes}{cohorts}, with {outcome_in_words(design.outcome)}."
     if study.cells:
         yield (
             f"They were single cells, sampled evenly by type and donor if there were over"

@@ -1,10 +1,14 @@
 """The model in print: its threshold, and the table of points."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import pandas as pd
 
 from genesel.core.covariates import covariates_of
+from genesel.core.positive import positive_class
 from genesel.experiment.panel import MOST_DESCRIBED, Panel
-from genesel.pipeline.calibration import ClassDecision
+from genesel.pipeline.calibration import ClassDecision, Decision
 from genesel.pipeline.forecasts import RiskForecast
 from genesel.pipeline.formula import MISSING, PER_UNIT, Formula, formula
 from genesel.report.page import Section
@@ -13,9 +17,8 @@ from genesel.report.spelling import series
 _MOST_SHOWN_CLASSES, _MOST_SHOWN_LINES = 6, 250
 
 
-def decision_rule(panel: Panel) -> str:
+def decision_rule(decision: Decision, classes: Sequence[str], settings: Mapping[str, Any]) -> str:
     """How a score becomes a class or a risk group."""
-    decision, settings, classes = panel.model.decision, panel.settings, panel.data.classes
     if isinstance(decision, RiskForecast):
         return (
             f"A risk above {decision.cut:.5g} is high, and survival to time {decision.horizon:g}"
@@ -23,22 +26,26 @@ def decision_rule(panel: Panel) -> str:
         )
     if not isinstance(decision, ClassDecision):
         return ""
-    text = "The probabilities take all classes as equally common."
-    if not settings.classifier.calibrated:
-        text = "The probabilities are the classifier's own, uncalibrated."
-    if (positive := panel.question.positive) is None:
+    text = "The probabilities are the classifier's own, uncalibrated."
+    if decision.sharpness != 1:
+        text = "The probabilities take all classes as equally common."
+    if (positive := positive_class(classes, settings.get("positive"))) is None:
         return f"{text} The likeliest class is predicted."
     if decision.prevalence:
-        text = f"The probabilities are for a prevalence of {settings.prevalence:g}%."
+        text = f"The probabilities are for a prevalence of {100 * decision.prevalence:.4g}%."
     threshold = (decision.prevalence or 0.5) if decision.threshold is None else decision.threshold
     text += f" A sample is called {classes[positive]} from a probability of {threshold:.4g}"
     if decision.threshold is None:
         return f"{text}."
-    aim = "sensitivity" if settings.sensitivity else "specificity"
+    aim = "sensitivity" if settings.get("sensitivity") else "specificity"
     return (
-        f"{text}, the threshold for a {aim} of {getattr(settings, aim):g}%. Each split set its own"
-        " threshold, on cross-validated scores of its training samples."
+        f"{text}, the threshold for a {aim} of {settings[aim]:g}%. It was set on"
+        " cross-validated scores of the training samples."
     )
+
+
+def panel_rule(panel: Panel) -> str:
+    return decision_rule(panel.model.decision, panel.data.classes, dict(panel.settings))
 
 
 def score_table(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
@@ -52,7 +59,8 @@ def score_table(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
     names = [f"points_{classes[k]}" for k in found.scores] if len(found.scores) > 1 else ["points"]
     rows = [(term, value, *points.round(8)) for term, value, points in found.lines]
     table = pd.DataFrame(rows, columns=["term", "value", *names])
-    text = f"{_instructions(found, bool(covariates))} {found.reading} {decision_rule(panel)}"
+    text = f"{_instructions(found, bool(covariates))} {found.reading} {panel_rule(panel)}"
+    text += " For a sample of another source, use `predict`: it brings the values to this scale."
     shown = None
     if len(names) <= _MOST_SHOWN_CLASSES and len(table) <= _MOST_SHOWN_LINES:
         shown = _folded(table) if classes else _weights(table)

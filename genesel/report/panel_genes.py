@@ -118,10 +118,14 @@ def heat_map(panel: Panel) -> Section:
     genes = gene_labels(panel.data.study, panel.columns[:MOST_DESCRIBED])
     sizes = dict(zip(classes, np.bincount(outcome.levels[rows]), strict=False))
     by = "class" if classes else "rising value" if isinstance(outcome, Values) else "rising time"
+    cells = percentiles(panel.values)[rows]
+    if len(classes) > 2:  # each class's markers together
+        order = np.argsort(pd.DataFrame(cells).groupby(outcome.levels[rows]).mean().idxmax())
+        cells, genes = cells[:, order], [genes[place] for place in order]
     return Section(
         "Heat map",
         f"A column is a sample, by {by}. These samples chose the genes, so it flatters them.",
-        figure=("heat_map", panel_figures.heat_map(percentiles(panel.values)[rows], genes, sizes)),
+        figure=("heat_map", panel_figures.heat_map(cells, genes, sizes)),
     )
 
 

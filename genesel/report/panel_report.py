@@ -12,12 +12,11 @@ from genesel.evaluation.doubts import doubts
 from genesel.evaluation.intervals import interval
 from genesel.evaluation.metrics import WITHIN, Assessment
 from genesel.experiment.panel import Panel
-from genesel.pipeline.model_file import model_file
 from genesel.report import panel_figures, panel_genes
 from genesel.report.cell_sections import cell_sections
 from genesel.report.kinds.contract import kind_of
 from genesel.report.methods_text import methods_file, selection_methods, splitting
-from genesel.report.model_sections import decision_rule, score_table
+from genesel.report.model_sections import panel_rule, score_table
 from genesel.report.page import Report, Section
 from genesel.report.performance import metrics_table, performance_sections, result
 
@@ -34,7 +33,12 @@ def panel_report(panel: Panel, frequencies: pd.DataFrame) -> Report:
     if assessment:
         tables |= _held_out_tables(panel, assessment)
         sections += [
-            *performance_sections(assessment, _procedure(panel, assessment)),
+            *performance_sections(
+                assessment,
+                _procedure(panel, assessment),
+                panel.sizes(),
+                panel.settings.sets_threshold,
+            ),
             *_size_sections(panel, assessment, tables["panel_sizes"]),
             *panel_genes.stability(panel, frequencies),
         ]
@@ -44,9 +48,9 @@ def panel_report(panel: Panel, frequencies: pd.DataFrame) -> Report:
         _headline(panel),
         panel_genes.shown_genes(genes).drop(columns="stand_ins", errors="ignore"),
         tables,
-        {"model.json": model_file(panel.final["model"], study)} | methods_file(methods),
+        {"model.json": panel.model_file} | methods_file(methods),
         sections,
-        tuple(doubts(study, panel.data.design.groups, assessment)),
+        tuple(doubts(study, np.arange(len(study.samples)), panel.data.design.groups, assessment)),
     )
 
 
@@ -90,7 +94,7 @@ def _procedure(panel: Panel, assessment: Assessment) -> str:
     text = (
         f"Estimated by {splitting(panel)}. {unseen} The figures say how a panel chosen this way"
         f" does on new samples {source}. The intervals rest on"
-        f" {len(np.unique(assessment.held.groups)):,} independent samples. {decision_rule(panel)}"
+        f" {len(np.unique(assessment.held.groups)):,} independent samples. {panel_rule(panel)}"
     )
     if not np.isnan(apparent := panel.result.summary["apparent_accuracy"]):
         text += f" The search's own score, {apparent:.1f}%, is apparent: do not publish it."

@@ -1,6 +1,6 @@
 """How well a panel predicts, as the pages of `select` and `validate` both show it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,13 @@ def result(assessment: Assessment) -> str:
     return text
 
 
-def performance_sections(assessment: Assessment, procedure: str) -> Iterator[Section]:
+def performance_sections(
+    assessment: Assessment,
+    procedure: str,
+    sizes: Mapping[str, float] = {},
+    own_threshold: bool = False,
+) -> Iterator[Section]:
+    """`sizes` are the models' numbers of genes. Yardsticks lack a threshold of the panel's own."""
     held, labels = assessment.held, kind_of(assessment.held.outcome).LABELS
     rows = [(sentence_case(labels[m]), spelled(m, assessment.figure(m))) for m in labels]
     yield Section(
@@ -59,7 +65,7 @@ def performance_sections(assessment: Assessment, procedure: str) -> Iterator[Sec
     if COVARIATES in assessment.models:
         yield _gain(assessment)
     if rivals := [name for name in assessment.models if name not in (PANEL, COVARIATES, WITHIN)]:
-        yield _yardsticks(assessment, rivals)
+        yield _yardsticks(assessment, rivals, sizes, 1 if own_threshold else 2)
     if assessment.cohorts:
         yield _cohorts(assessment)
     yield from kind_of(held.outcome).sections(held, assessment.question)
@@ -104,10 +110,15 @@ def _gain(assessment: Assessment) -> Section:
     )
 
 
-def _yardsticks(assessment: Assessment, rivals: list[str]) -> Section:
+def _yardsticks(
+    assessment: Assessment, rivals: list[str], sizes: Mapping[str, float], n_metrics: int
+) -> Section:
     outcome, models = assessment.held.outcome, [PANEL, *rivals]
-    columns = [["", *(sentence_case(MODELS.get(model, model)) for model in models)]]
-    for metric in list(measures(outcome).COMPARED)[:2]:
+    columns: list[list] = [
+        ["", *(sentence_case(MODELS.get(model, model)) for model in models)],
+        ["genes", *(round(sizes[model]) for model in models)],
+    ]
+    for metric in list(measures(outcome).COMPARED)[:n_metrics]:
         label = kind_of(outcome).LABELS[metric]
         columns += [
             [label, *(spelled(metric, assessment.figure(metric, model)) for model in models)],

@@ -10,13 +10,16 @@ from genesel.core.wording import amount
 from genesel.evaluation.doubts import doubts
 from genesel.evaluation.metrics import ALL, PANEL, Assessment, Row
 from genesel.evaluation.validation import Validation
+from genesel.pipeline.model_file import NamedModel
 from genesel.report.kinds.contract import kind_of
 from genesel.report.methods_text import (
     interval_methods,
     methods_file,
     methods_section,
     normalisation,
+    outcome_in_words,
 )
+from genesel.report.model_sections import decision_rule
 from genesel.report.page import Report, Section, filled_columns, with_files
 from genesel.report.performance import metrics_table, performance_sections, result
 from genesel.report.spelling import series
@@ -30,20 +33,20 @@ def validation_report(validation: Validation) -> Report:
     assessment = Assessment({PANEL: held}, validation.question, validation.cohorts)
     metrics, samples = metrics_table(assessment), _samples(validation)
     methods = methods_section([*_methods(validation), *interval_methods(assessment)])
+    rule = _rule(validation.model)
     sections = [
-        *performance_sections(assessment, "The model and its threshold were fixed beforehand."),
+        *performance_sections(assessment, f"The model was fixed beforehand. {rule}"),
         Section("Each sample", table=filled_columns(samples)),
         methods,
         Section("Data and caveats", bullets=(study.describe(), *validation.predictions.notes)),
     ]
-    judged = study.described_by(held.samples, study.values[held.samples])
     report = Report(
         _headline(validation, assessment),
         metrics.loc[metrics["cohort"] == ALL, list(Row._fields[2:])].dropna(subset="estimate"),
         {"metrics": metrics, "predictions": samples},
         methods_file(methods),
         sections,
-        tuple(doubts(judged, held.groups, assessment)),
+        tuple(doubts(study, held.samples, held.groups, assessment)),
     )
     return with_files(report, f"Validation on {study.name}", report.headline)
 
@@ -74,14 +77,20 @@ def _samples(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(columns | {"flag": np.where(validation.trained_on, TRAINED_ON, flags)})
 
 
+def _rule(named: NamedModel) -> str:
+    return decision_rule(named.model.decision, named.classes, named.settings)
+
+
 def _methods(validation: Validation) -> Iterator[str]:
     named, held = validation.model, validation.held
     genes = f" ({series(named.panel)})" if len(named.panel) <= _MOST_NAMED_GENES else ""
-    covariates = "".join(f", {covariate.name}" for covariate in named.covariates)
+    names = [covariate.name for covariate in named.covariates]
+    covariates = f" with {series(names)}" if names else ""
     yield (
         f"A locked model of {amount(len(named.panel), 'gene')}{genes}{covariates} was applied to"
-        f" {amount(len(held), 'sample')} with {held.outcome.describe()}. Their outcomes had no"
-        " part in their predictions."
+        f" {amount(len(held), 'sample')} with {outcome_in_words(held.outcome)}. Their outcomes"
+        " had no part in their predictions."
     )
     yield normalisation(named.model.chain.steps)
+    yield _rule(named)
     yield from validation.predictions.notes

@@ -163,3 +163,11 @@ def test_validate_accounts_for_every_sample(selected, cli, undrawn, tmp_path):
     accuracy = pd.read_csv("v/metrics.csv").set_index("metric").loc["accuracy", "estimate"]
     assert_allclose(accuracy, 100 * (judged["class"] == judged["predicted"]).mean(), atol=1e-5)
     assert "Clopper" in words(tmp_path / "v")
+
+
+def test_validate_gives_the_same_calls_at_another_prevalence(selected, undrawn):
+    new = clinical(30, seed=3)
+    usual, rare = (genesel.validate(selected[0], new, prevalence=p).tables for p in (None, 2))
+    assert usual["predictions"]["predicted"].equals(rare["predictions"]["predicted"])
+    odds = [(own := tables["predictions"])["p_c0"] / own["p_c1"] for tables in (rare, usual)]
+    assert_allclose((odds[0] / odds[1]).median(), (2 / 98) / (20 / 80), rtol=0.01)

@@ -52,7 +52,7 @@ class LogisticModel:
     def reading(self) -> str:
         if len(self.present) == 2:
             return "The positive class's probability is 1 / (1 + exp(−total))."
-        return "A class's probability is exp(its total), divided by the sum of all classes'."
+        return "A class's probability is exp(its total), over that summed for all classes."
 
 
 def fit(data: Training, settings: Logistic, seed: int) -> LogisticModel:
