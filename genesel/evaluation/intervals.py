@@ -19,7 +19,7 @@ SHARE_FACTORS = (1.1, 2.5)
 SCORE_FACTORS = (1.3, 5.0)  # an AUC or the like gains more from a better model
 EVEN_FACTORS = (1.6, 1.6)
 # Cohorts are taken to differ by this SD in log odds, as firmly as if so many more had shown it.
-USUAL_SPREAD, USUAL_WEIGHT = 0.4, 2
+USUAL_SPREAD, USUAL_WEIGHT = 0.4, 3
 
 
 class Interval(NamedTuple):

@@ -138,3 +138,16 @@ def test_slow_libraries_stay_unimported():
     code = "import sys, genesel.evaluation.classes; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy.stats", "pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize("n_cohorts", [2, 3, 8])
+def test_intervals_hold_the_mean_of_all_cohorts_like_these(n_cohorts):
+    rng, cohorts = np.random.default_rng(0), np.arange(n_cohorts).repeat(60)
+    y, truth = np.arange(len(cohorts)) % 2, expit(rng.normal(1.4, 0.6, 10_000)).mean()
+    limits = []
+    for _ in range(150):
+        wrong = rng.random(len(y)) > expit(rng.normal(1.4, 0.6, n_cohorts))[cohorts]
+        held = held_out(y, y ^ wrong, cohorts=cohorts)
+        limits.append(interval(classes.balanced_accuracy(held), held))
+    _, low, high = np.transpose(limits)
+    assert np.mean((low < truth) & (truth < high)) > 0.9 and np.mean(high - low) < 0.4
