@@ -46,10 +46,10 @@ def balanced_accuracy(held: HeldOut) -> Estimate:
 
 
 def auc(held: HeldOut) -> Estimate:
-    """The mean of each class against the rest."""
-    present = _present(held)
+    """The mean of each class that the model knows against the rest."""
+    known = [label for label in _present(held) if held.scores[:, label].any()] or _present(held)
     mirrored = held.scores.shape[1] == 2
-    return mean_of(class_auc(held, label) for label in present[-1 if mirrored else 0 :])
+    return mean_of(class_auc(held, label) for label in known[-1 if mirrored else 0 :])
 
 
 @within_cohorts

@@ -41,7 +41,8 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
     own = 0 if estimate.is_share else _variance(influence, held.samples, held.outcome.levels)
     variances = np.maximum(factors * own, _between_groups(influence, held, factors))
     variances = np.maximum(variances, _between_cohorts(estimate, held))
-    if np.isinf(most - least) or (held.locked and own > _NOTHING):
+    # A locked model's AUC gets DeLong's interval, and its C the like.
+    if np.isinf(most - least) or (held.locked and least == 0 and own > _NOTHING):
         below, above = _Z * np.sqrt(variances)
         return Interval(value, max(value - below, least), min(value + above, most))
     span = most - least
