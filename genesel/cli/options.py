@@ -120,6 +120,7 @@ panel = _options(
         metavar="N",
         help="The panel's size. [default: chosen inside the splits]",
     ),
+    click.option("--target", metavar="FILE", help="Choose among the genes that this table has."),
     click.option(
         "--force", multiple=True, metavar="GENE|FILE", help="In every panel. May be repeated."
     ),

@@ -31,6 +31,7 @@ def load_dataset(
     ct: bool = False,
     layer: str | None = None,
     gene_names: str | Path | None = None,
+    target: Any = None,
     need_labels: bool = True,
     expected_genes: Sequence[str] = (),
 ) -> Study:
@@ -44,6 +45,7 @@ def load_dataset(
     samples_in, sheet: for a file that leaves them open.
     layer: the matrix of an AnnData or MATLAB file; else the one with raw counts is taken.
     gene_names: a file with a symbol for each identifier, or a GEO platform table.
+    target: a table from the platform that is to be used; genes that it lacks are left out.
     green: the green intensities of two-colour arrays, whose red ones are in `source`.
     counts, ct: whether the values are raw counts or qPCR cycles, whatever they look like.
     need_labels: if false, any number of classes will do, and unlabelled samples have the class "".
@@ -68,12 +70,19 @@ def load_dataset(
     )
     options = (*outcomes.values(), *design.values(), green, gene_names, ignore)
     if len(sources) == 1 and _is_complete(sources[0]) and all(map(_is_unset, options)):
-        return with_scale(sources[0], counts, ct)
+        study = with_scale(sources[0], counts, ct)
+    else:
+        from genesel.readers.assembly import assemble  # the readers are slow to import
+        from genesel.readers.roles import find_roles
 
-    from genesel.readers.assembly import assemble  # the readers are slow to import
-    from genesel.readers.roles import find_roles
+        roles = find_roles(sources[0], outcomes, design)
+        study = assemble(sources, roles, request, green, gene_names)
+    if target is None:
+        return study
+    from genesel.datasets.target import limited_to
 
-    return assemble(sources, find_roles(sources[0], outcomes, design), request, green, gene_names)
+    genes = study.genes.tolist()
+    return limited_to(study, load_dataset(target, need_labels=False, expected_genes=genes))
 
 
 def _is_complete(source: Any) -> bool:

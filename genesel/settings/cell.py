@@ -66,6 +66,8 @@ class Source(Settings):
     """The layer of an AnnData file. By default the one with raw counts."""
     gene_names: str | None = None
     """A file that gives each probe's or identifier's gene symbol."""
+    target: str | None = None
+    """A table from the platform that is to be used. Genes that it lacks are left out."""
 
 
 class Ranking(Settings):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-_FILE_KEYS = ("path", "more", "green", "gene_names")  # or a name from the catalogue
+_FILE_KEYS = ("path", "more", "green", "gene_names", "target")  # or a name from the catalogue
 _COLUMN_KEYS = ("labels", "survival", "outcome")  # COLUMN, FILE or FILE:COLUMN
 
 

@@ -20,7 +20,7 @@ MOST_BYTES = 2_000_000
 
 # Under these keys a value is a name, and stays as typed: 007, 1e5, NO.
 _TEXT_KEYS = {
-    *("dataset", "path", "labels", "groups", "split", "ignore", "sheet", "green"),
+    *("dataset", "path", "labels", "groups", "split", "ignore", "sheet", "green", "target"),
     *("more", "survival", "outcome", "cohort", "covariate", "layer", "gene_names", "positive"),
     *("genes", "force", "exclude", "title", "description", "caption", "only", "without", "digest"),
 }

@@ -1,0 +1,31 @@
+"""A study, limited to the genes that the platform of its future samples measures."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from genesel.core.errors import InputError
+from genesel.core.matrix import glimpse
+from genesel.core.study import Study
+from genesel.core.wording import amount, listing
+from genesel.readers.identifiers import match_genes
+from genesel.readers.views import part
+
+
+def limited_to(study: Study, target: Study) -> Study:
+    """Of the target, only the genes' names count, and whether they have values."""
+    symbols = study.gene_table.get("symbol"), target.gene_table.get("symbol")
+    places = match_genes(study.genes, target.genes, *symbols)
+    has_values = ~np.isnan(glimpse(target.values, 50, len(target.genes))).all(axis=0)
+    kept = (places >= 0) & has_values[places]
+    if kept.sum() < 2:
+        raise InputError(
+            f"target: {target.name} has {amount(int(kept.sum()), 'gene')} of {study.name}. The one"
+            f" has {listing(target.genes[:3].tolist())}; the other {listing(study.genes[:3].tolist())}."
+        )
+    return replace(
+        study,
+        values=part(study.values, np.ones(len(study.samples), bool), kept),
+        genes=study.genes[kept],
+        gene_table={name: texts[kept] for name, texts in study.gene_table.items()},
+    ).noted(f"Left out {amount(int((~kept).sum()), 'gene')} that {target.name} lacks.")
