@@ -13,8 +13,8 @@ from genesel.core.probabilities import softmax
 from genesel.kernels.arrays import Floats
 
 _HEED = 0.15  # the weight of the samples' shape: classes are not quite normal, nor quite as before
-_HEED_SHIFT = 0.4  # and of their mean: markers tend to shift together
-_PRIOR_SAMPLES = 10  # a gene's spread is drawn towards that of all genes as by so many samples
+_UNSTEADY = 0.5  # the variance of a marker's effect between cohorts, as a share of its square
+_IN_STEP = 0.05  # the share of the markers' offsets that mimics a change of mix
 _MOST_ROWS = 300
 
 
@@ -22,19 +22,21 @@ class Markers(NamedTuple):
     """In units of their SD within classes."""
 
     means: Floats  # classes by genes
-    correlations: Floats  # within classes
     drift: Floats  # the variance of each one's offset in this cohort
+    steadiness: float  # a gene's spread is drawn towards the expected one as by so many samples
 
 
-def class_mix(X: Floats, markers: Markers) -> tuple[Floats, float]:
+def class_mix(X: Floats, markers: Markers, correlations: Floats) -> tuple[Floats, float]:
     """Each class's share of these rows, and the largest standard error among the shares."""
-    X = X[evenly(len(X), _MOST_ROWS)]
+    unit = np.sqrt(1 + _UNSTEADY * markers.means.var(axis=0))
+    X = X[evenly(len(X), _MOST_ROWS)] / unit
+    markers = markers._replace(means=markers.means / unit, drift=markers.drift / unit**2)
     mixes = _possible_mixes(len(markers.means))
-    evidence, seen = _weighed(X, markers, mixes)
+    evidence, seen = _weighed(X, markers, correlations, mixes)
     # With many classes no drawn mix comes near, so the best one is improved upon.
     for _ in range(8 if len(markers.means) > 3 else 0):
         better = seen[[evidence.argmax()]]
-        its_evidence, its_seen = _weighed(X, markers, better)
+        its_evidence, its_seen = _weighed(X, markers, correlations, better)
         if its_evidence[0] < evidence.max() + 1:
             break
         mixes, seen = np.vstack([mixes, better]), np.vstack([seen, its_seen])
@@ -44,13 +46,14 @@ def class_mix(X: Floats, markers: Markers) -> tuple[Floats, float]:
     return mix, float(np.sqrt(chances @ np.square(mixes - mix)).max())
 
 
-def without_offsets(X: Floats, means: Floats, drift: Floats, mix: Floats) -> Floats:
+def without_offsets(X: Floats, markers: Markers, mix: Floats) -> Floats:
     """Each column moved and stretched to what this mix should give. Gaps stay."""
     present = ~np.isnan(X)
     n = np.maximum(present.sum(axis=0), 1)
     mean = np.nansum(X, axis=0) / n
-    gains = _gains(np.nansum(np.square(X - mean), axis=0), n, means, mix[None])[0]
-    return (X - mean) * gains + mean - (mean - mix @ means) * drift / (drift + 1 / n)
+    gains = _gains(np.nansum(np.square(X - mean), axis=0), n, markers, mix[None])[0]
+    believed = markers.drift / (markers.drift + 1 / n)
+    return (X - mean) * gains + mean - (mean - mix @ markers.means) * believed
 
 
 def _possible_mixes(n_classes: int) -> Floats:
@@ -62,19 +65,21 @@ def _possible_mixes(n_classes: int) -> Floats:
     return np.vstack([*turned, np.eye(n_classes), np.eye(n_classes)])
 
 
-def _gains(squares: Floats, n: Floats | int, means: Floats, mixes: Floats) -> Floats:
+def _gains(squares: Floats, n: Floats | int, markers: Markers, mixes: Floats) -> Floats:
     """Mixes by genes: the factor that gives each gene the spread which the mix should have."""
-    expected = 1 + mixes @ np.square(means) - np.square(mixes @ means)
+    expected = 1 + mixes @ np.square(markers.means) - np.square(mixes @ markers.means)
     seen = np.maximum(squares / np.maximum(n - 1, 1), 0.01)
-    return (expected / seen) ** ((n - 1) / (n - 1 + _PRIOR_SAMPLES) / 2)
+    return (expected / seen) ** ((n - 1) / (n - 1 + markers.steadiness) / 2)
 
 
-def _weighed(X: Floats, markers: Markers, mixes: Floats) -> tuple[Floats, Floats]:
+def _weighed(
+    X: Floats, markers: Markers, correlations: Floats, mixes: Floats
+) -> tuple[Floats, Floats]:
     """For each mix, its log evidence, and the mix that the rows then seem to have."""
-    means, correlations, drift = markers
+    means, drift, _ = markers
     n, mean, centres = len(X), X.mean(axis=0), mixes @ means
     X = X - mean
-    gains = _gains(np.square(X).sum(axis=0), n, means, mixes)
+    gains = _gains(np.square(X).sum(axis=0), n, markers, mixes)
     precision = np.linalg.inv(correlations)
     axes = precision @ means.T
     logits = X @ (gains[:, :, None] * axes)
@@ -84,8 +89,11 @@ def _weighed(X: Floats, markers: Markers, mixes: Floats) -> tuple[Floats, Floats
     totals = odds.sum(axis=2, keepdims=True)
     shape = (np.log(totals) + top).sum(axis=(1, 2)) + n * np.log(gains).sum(axis=1)
     shape -= (_squared(gains, precision * (X.T @ X)) + n * _squared(centres, precision)) / 2
-    shift = _squared(mean - centres, np.linalg.inv(np.diag(drift) + correlations / n))
-    return _HEED * shape - _HEED_SHIFT * shift / 2, (odds / totals).mean(axis=1)
+    along = means / (np.linalg.norm(means, axis=0) + 1e-9) * np.sqrt(drift)
+    shifts = np.diag(drift) + _IN_STEP * along.T @ along + correlations / n
+    return _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts)) / 2, (
+        odds / totals
+    ).mean(axis=1)
 
 
 def _squared(rows: Floats, matrix: Floats) -> Floats:

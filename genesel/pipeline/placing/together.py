@@ -75,17 +75,20 @@ def as_one_cohort(atlas: Atlas, panel: GeneSet, rows: Sighting) -> Cohort:
         for X, s in zip(seen, sets, strict=True)
     )
     markers = np.flatnonzero(_measured(landmarks)[: atlas.n_markers])[:_MOST_MARKERS]
-    of_panel = np.flatnonzero(_measured(own))[:_MOST_MARKERS]
     if 2 * len(markers) >= min(atlas.n_markers, _MOST_MARKERS) > 0:
-        mix, doubt = _mix(landmarks, atlas.landmarks, markers, drift)
+        X, telling = landmarks[:, markers], atlas.landmarks.columns(markers)
     else:
-        mix, doubt = _mix(own, panel, of_panel, drift)
+        markers = np.flatnonzero(_measured(own))[:_MOST_MARKERS]
+        X, telling = own[:, markers], panel.columns(markers)
+    correlations = telling.likeness.correlations(_SHRINKAGE)
+    X = np.where(np.isnan(X), mean_present(X, 0), X)
+    mix, doubt = class_mix(X, _as_markers(telling, drift), correlations)
 
-    strangeness = atlas.landmarks.likeness.strangeness(
-        _moved(landmarks, atlas.landmarks, drift, mix)
-    )
-    limit = max(_OUTLYING * medians(strangeness[:, None])[0], 3 * atlas.limits.strangeness[0].edge)
-    return Cohort(_moved(own, panel, drift, mix), strangeness > limit, doubt)
+    landmarks, own = _moved(landmarks, atlas.landmarks, drift, mix), _moved(own, panel, drift, mix)
+    strangeness = atlas.landmarks.likeness.strangeness(landmarks)
+    usual = medians(strangeness[:, None])[0]
+    limit = max(_OUTLYING * usual, 3 * atlas.limits.strangeness[0].edge)
+    return Cohort(own, strangeness > limit, doubt)
 
 
 def _measured(X: Floats) -> Mask:
@@ -144,6 +147,9 @@ def _scale_and_drift(genes: GeneSet, X: Floats) -> tuple[float, float]:
     kept = np.flatnonzero(_measured(X))
     if not len(kept):
         return 1.0, _UNKNOWN
+    # The table's mix is unknown, so the genes that tell least of the classes tell most here.
+    telling = genes.likeness.means.var(axis=0)[kept] / genes.likeness.spreads[kept] ** 2
+    kept = np.sort(kept[np.argsort(telling)[: max(len(kept) // 2, FEWEST_ANCHORS)]])
     genes, X = genes.columns(kept), X[:, kept]
     likeness, means = genes.likeness, mean_present(X, 0)
     within, between = np.mean(likeness.spreads**2), likeness.means.var(axis=0).mean()
@@ -153,17 +159,12 @@ def _scale_and_drift(genes: GeneSet, X: Floats) -> tuple[float, float]:
     return float(np.sqrt(square)), max(apart / np.mean(genes.drift * likeness.spreads**2), 1e-3)
 
 
-def _in_spreads(genes: GeneSet) -> Floats:
-    return (genes.likeness.means - genes.likeness.centre) / genes.likeness.spreads
-
-
-def _mix(X: Floats, genes: GeneSet, kept: Ints, drift: float) -> tuple[Floats, float]:
-    genes, X = genes.columns(kept), X[:, kept]
-    X = np.where(np.isnan(X), mean_present(X, 0), X)
-    correlations = genes.likeness.correlations(_SHRINKAGE)
-    return class_mix(X, Markers(_in_spreads(genes), correlations, drift * genes.drift))
+def _as_markers(genes: GeneSet, drift: float) -> Markers:
+    """Where no anchors measured the table's scale, each gene's own spread has to tell it."""
+    means = (genes.likeness.means - genes.likeness.centre) / genes.likeness.spreads
+    return Markers(means, drift * genes.drift, 5 if drift == _UNKNOWN else 200)
 
 
 def _moved(X: Floats, genes: GeneSet, drift: float, mix: Floats) -> Floats:
-    X = without_offsets(X, _in_spreads(genes), drift * genes.drift, mix)
+    X = without_offsets(X, _as_markers(genes, drift), mix)
     return genes.likeness.centre + X * genes.likeness.spreads
