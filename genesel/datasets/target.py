@@ -16,12 +16,13 @@ def limited_to(study: Study, target: Study) -> Study:
     """Of the target, only the genes' names count, and whether they have values."""
     symbols = study.gene_table.get("symbol"), target.gene_table.get("symbol")
     places = match_genes(study.genes, target.genes, *symbols)
-    has_values = ~np.isnan(glimpse(target.values, 50, len(target.genes))).all(axis=0)
+    has_values = np.isfinite(glimpse(target.values, 50, len(target.genes))).sum(axis=0) > 0
     kept = (places >= 0) & has_values[places]
     if kept.sum() < 2:
+        ours, theirs = (listing(each.genes[:3].tolist()) for each in (study, target))
         raise InputError(
-            f"target: {target.name} has {amount(int(kept.sum()), 'gene')} of {study.name}. The one"
-            f" has {listing(target.genes[:3].tolist())}; the other {listing(study.genes[:3].tolist())}."
+            f"target: {target.name} shares {amount(int(kept.sum()), 'gene')} with {study.name}."
+            f" The one has {theirs}, and the other {ours}."
         )
     return replace(
         study,

@@ -17,6 +17,7 @@ from genesel.experiment.results import CellResult
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.cells import within_limits
 from genesel.methods.preprocessing.chain import fit_chain
+from genesel.methods.preprocessing.cohorts import has_offsets
 from genesel.pipeline.model import Model
 from genesel.pipeline.model_file import model_file
 from genesel.pipeline.parts import from_plain
@@ -66,6 +67,11 @@ class Panel:
         }
         models = {name: work.held for name, work in works.items()}
         return Assessment(models, self.question, self.data.cohorts, estimates)
+
+    @property
+    def has_offsets(self) -> bool:
+        """Whether the model takes each cohort's offsets out of a sample's values."""
+        return has_offsets(self.data.study.values, self.data.design)
 
     def by_size(self) -> dict[str, list[float]]:
         """Held-out figures at the sizes that every split reached."""

@@ -173,7 +173,9 @@ def _work(
 
     settings = settings.model_copy(update={"estimator": fitted_to(settings.estimator, design)})
     after_ranking = {"dataset", "trials", "circular", "search", "classifier"}
-    before = settings.model_dump_json(exclude=after_ranking)
+    before = settings.model_dump_json(
+        exclude={**dict.fromkeys(after_ranking, True), "estimator": {"final_fit"}}
+    )
     pool_key = key(before, design.across_cohorts, len(candidates.columns))
     work_key = key(pool_key, settings.search, settings.classifier, in_detail)
     if settings.shuffle:

@@ -14,6 +14,7 @@ from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan
 from genesel.experiment.tasks import Record, Task, Work, run_tasks
 from genesel.experiment.versions import algorithm_version
+from genesel.settings.searches import NoSearch
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
 
@@ -29,12 +30,13 @@ def missing_tasks(plan: Plan, journal: Journal) -> list[Task]:
         families.setdefault(work.pool_key, []).append(work)
     tasks = []
     for family in families.values():
-        for split in family[0].splits:
+        for split in sorted({split for work in family for split in work.splits}):
             for trial in range(max(work.settings.trials for work in family)):
                 tasks += [
                     Task(work, trial, split)
                     for work in family
                     if trial < work.settings.trials
+                    and split in work.splits
                     and (work.key, trial, split) not in journal.records
                 ]
     return tasks
@@ -138,4 +140,6 @@ def _fits(task: Task, previous: Task, seconds: float) -> bool:
     if task.work.data_key != previous.work.data_key:
         return False
     same_split = task.work.pool_key == previous.work.pool_key and task[1:] == previous[1:]
+    if same_split and task.work.design.across_cohorts and task.work.settings.search == NoSearch():
+        return True  # a yardstick costs less than joining the cohorts again
     return seconds <= _BATCH_SECONDS * (2 if same_split else 1)

@@ -96,7 +96,9 @@ def _stage(task: Task, values: Matrix) -> _Stage:
         train, test = make_split(settings.estimator, design, settings.seed, trial, number)
         table = np.asarray(values) if isinstance(values, np.memmap) else values
         pool, rows = make_pool(table[train], design[train], work.candidates, settings), table[test]
-        needs = Needs(gaps=has_gaps(rows), placement=design.across_cohorts and not design.cells)
+        needs = Needs(
+            gaps=has_gaps(rows), placement=design.cohorts is not None and not design.cells
+        )
         _latest.stage = _Stage(key, pool, test.tolist(), (rows, design[test].covariates), needs)
     return _latest.stage
 
@@ -126,11 +128,11 @@ def _run(task: Task, stage: _Stage) -> Record:
         record["scores"] = scores.round(12 if work.in_detail else 6).tolist()
         record["predicted"] = predicted.tolist()
     if stage.test_rows and work.in_detail:
+        panels = _smaller_panels(fitted)
+        answers = fitted.by_size(panels, stage.needs, *stage.test)
         record["by_size"] = {
-            str(len(genes)): fitted.on_other_genes(genes, stage.needs)
-            .predict(*stage.test)
-            .predicted.tolist()
-            for genes in _smaller_panels(fitted)
+            str(len(genes)): answer.predicted.tolist()
+            for genes, answer in zip(panels, answers, strict=True)
         }
     return record | _about_the_panel(task, fitted) if task.split == FINAL else record
 

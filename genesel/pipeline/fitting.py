@@ -1,8 +1,9 @@
 """The one fit: search the pool, fit the predictor, and calibrate it. No test sample comes here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.subsets import pack
 from genesel.methods import registry
 from genesel.methods.predictors.contract import Fitted, Narrowing
+from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
 from genesel.pipeline.calibration import fit_decision
 from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import fit_forecast
-from genesel.pipeline.model import Model
+from genesel.pipeline.model import Model, Predictions
 from genesel.pipeline.placing.contract import Placer
 from genesel.pipeline.placing.placement import Placement
 from genesel.pipeline.placing.survey import surveyed
@@ -49,10 +51,25 @@ class Fit(NamedTuple):
     seed: int
     unseen: Floats | None  # each training row's scores, from a fit without it
 
-    def on_other_genes(self, genes: Ints, needs: Needs) -> Model:
-        """For the curve of sizes. A forecast borrows this fit's slope."""
+    def by_size(
+        self, panels: list[Ints], needs: Needs, table: Any, covariates: Floats | None
+    ) -> Iterator[Predictions]:
+        """From models of these nested panels. A forecast borrows this fit's slope."""
         unseen = None if isinstance(self.pool.data.outcome, Classes) else self.unseen
-        return model_on(self.pool, genes, self.method, self.seed, needs, unseen)[0]
+        on = partial(model_on, self.pool, method=self.method, seed=self.seed, unseen=unseen)
+        placed = None
+        if needs.placement and panels:  # once, for all the genes
+            largest = panels[-1]
+            placed = _placement(self.pool, largest)(
+                _chain(self.pool, largest, needs), table, "auto"
+            )
+        for genes in panels:
+            model, used = on(genes, needs=needs._replace(placement=False))
+            if placed is None:
+                yield model.predict(table, covariates)
+            else:
+                values = placed.values[:, np.flatnonzero(np.isin(largest, used))]
+                yield model.answer(placed._replace(values=values), covariates)
 
     def apparent_accuracy(self) -> float:
         """The search's own share of correct samples or, if it keeps none, its genes' fitness."""
@@ -92,15 +109,18 @@ def model_on(
     predictor = registry.fit(pool.panel(genes), method.classifier, seed)
     if method.classifier.narrows and not pool.design.cells:  # whose total needs every gene
         predictor, genes = _narrowed(predictor, genes, pool)  # type: ignore[arg-type]
-    chain = pool.chain.columns(genes)
-    if needs.gaps:
-        chain = chain.then(Filling(medians(pool.panel(genes).X)))
+    chain = _chain(pool, genes, needs)
     placement = _placement(pool, genes) if needs.placement and len(genes) else None
     if isinstance(pool.data.outcome, Classes):
         decision = fit_decision(pool, method, unseen)
     else:
         predictor, decision = fit_forecast(pool.panel(genes), predictor, unseen, method.horizon)
     return Model(chain, pool.covariates, predictor, decision, placement), genes
+
+
+def _chain(pool: Pool, genes: Ints, needs: Needs) -> Chain:
+    chain = pool.chain.columns(genes)
+    return chain.then(Filling(medians(pool.panel(genes).X))) if needs.gaps else chain
 
 
 def _placement(pool: Pool, genes: Ints) -> Placer:

@@ -41,10 +41,14 @@ class Model:
         self, table: Any, covariates: Floats | None = None, mode: Mode = "auto"
     ) -> Predictions:
         """For rows with the training table's columns, and NaN where they lack a gene."""
+        return self.answer(self.placed(table, mode), covariates)
+
+    def placed(self, table: Any, mode: Mode = "auto") -> Placed:
         if self.placement:
-            placed = self.placement(self.chain, table, mode)
-        else:
-            placed = Placed(self.chain(table), np.full(table.shape[0], ""), ())
+            return self.placement(self.chain, table, mode)
+        return Placed(self.chain(table), np.full(table.shape[0], ""), ())
+
+    def answer(self, placed: Placed, covariates: Floats | None) -> Predictions:
         scores = self.raw_scores(placed.values, covariates)
         return Predictions(*self.decision(scores), placed.flags, placed.notes)
 

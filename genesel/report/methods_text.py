@@ -143,6 +143,12 @@ def _data(panel: Panel) -> Iterator[str]:
     if panel.settings.shuffle:
         yield "The outcome was shuffled, to show what chance gives."
     yield normalisation(panel.model.chain.steps)
+    if panel.has_offsets:
+        yield (
+            "Each cohort's offset in each gene was estimated from comparisons within the training"
+            " cohorts and removed, and genes with small offsets were preferred. A held-out cohort's"
+            " offsets were estimated without its outcomes, together with its mix of them."
+        )
     if isinstance(study.values, np.ndarray) and np.isnan(study.values.sum()):
         yield "Missing values were filled in from the training samples."
 

@@ -64,6 +64,8 @@ def score_table(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
     shown = None
     if len(names) <= _MOST_SHOWN_CLASSES and len(table) <= _MOST_SHOWN_LINES:
         shown = _folded(table) if classes else _weights(table)
+    if panel.has_offsets:
+        text += " This holds in an average cohort: `predict` first takes out a cohort's offsets."
     return {"score": table}, [Section("A sample's score by hand", text, shown)]
 
 

@@ -19,6 +19,7 @@ from genesel.methods.preprocessing.levelling import (
 from genesel.methods.preprocessing.offsets import Cohorts, averaging, renumbered
 from genesel.methods.preprocessing.steps import Step, means
 
+_ALIKE = 0.3
 _CLEAR_COUNT = 50
 _FEWEST_CLEAR = 200
 _FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
@@ -32,7 +33,7 @@ def has_offsets(table: Any, design: Design) -> bool:
 
 
 def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None:
-    """The normaliser that cohorts need, unless all are counts or their few genes are alike."""
+    """The normaliser that cohorts need, unless they are on one scale or all are counts."""
     if design.cohorts is None or not has_offsets(table, design):
         return None
     cohorts = [
@@ -41,6 +42,8 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None
     ]
     if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
         return None
+    if _are_alike(cohorts):
+        return None
     if table.shape[1] >= _FEWEST_RANKED:
         ranking = Ranking.of(table)
         return ranking if len(ranking.genes) >= FEWEST_ANCHORS else None
@@ -48,6 +51,15 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None
     if tops.min() < 30 and tops.max() > 100:
         return LogsWhereLinear(np.arange(table.shape[1]), max(30, 1.5 * tops[tops < 50].max()))
     return None
+
+
+def _are_alike(cohorts: list[Floats]) -> bool:
+    """Whether their values are distributed alike, next to a gene's noise, as batches' often are."""
+    knee = knee_of(cohorts[0])
+    cohorts = [warped(X, knee) for X in cohorts if not np.isnan(X).all()]
+    quantiles = np.array([np.quantile(X[~np.isnan(X)], [0.1, 0.5, 0.9]) for X in cohorts])
+    noise = np.median([np.sqrt(np.median(means(np.square(X - means(X))))) for X in cohorts])
+    return bool(abs(quantiles - quantiles.mean(axis=0)).max() <= _ALIKE * noise)
 
 
 def as_new_cohorts(X: Floats, design: Design, is_normalised: bool) -> Floats:

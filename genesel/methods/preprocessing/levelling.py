@@ -85,32 +85,40 @@ def levelled(X: Floats, anchors: Floats, levels: Floats) -> Floats:
 
     A row with too few anchors, or all of one value, becomes NaN.
     """
-    out = np.empty(X.shape)
-    for row, own in enumerate(anchors):
-        present = ~np.isnan(own)
-        values, ordered = X[row], np.sort(own[present])
-        if len(ordered) < FEWEST_ANCHORS or ordered[0] == ordered[-1]:
-            out[row] = np.nan
-            continue
-        knee = _knee(ordered)
-        if knee:
-            values, ordered = _logs(values, ordered[0], knee), _logs(ordered, ordered[0], knee)
-        _follow(out[row], values, ordered, np.sort(levels[present]))
+    gaps = np.isnan(anchors)
+    ordered, counts = np.sort(anchors, axis=1), anchors.shape[1] - gaps.sum(axis=1)  # gaps go last
+    heights = (
+        np.sort(np.where(gaps, np.nan, levels), axis=1) if gaps.any() else np.sort(levels)[None]
+    )
+    out, floors, knees = np.array(X, order="C"), ordered[:, :1].copy(), _knees(ordered, counts)
+    skewed = np.flatnonzero(knees)
+    for values in (out, ordered):
+        above = (values[skewed] - floors[skewed]) / knees[skewed, None]
+        values[skewed] = np.log(np.maximum(above + 1, 0.1))
+    _follow_each(out, np.ascontiguousarray(ordered), np.ascontiguousarray(heights), counts)
     return out
 
 
-def _knee(ordered: Floats) -> float:
-    """Where a logarithm should set in, or 0 for values that need none."""
-    margin = len(ordered) // 50
-    low, middle, high = ordered[margin], ordered[len(ordered) // 2], ordered[-1 - margin]
-    if high - middle <= _SKEW * (middle - low):
-        return 0.0
-    above = ordered[ordered > ordered[0]]
-    return float(above[len(above) // 20] - ordered[0])
+def _knees(ordered: Floats, counts: Ints) -> Floats:
+    """For each row, where a logarithm should set in, or 0 if it needs none."""
+    rows, last = np.arange(len(ordered)), np.maximum(counts - 1, 0)
+    low, middle, high = ordered[rows, [counts // 50, last // 2, last - counts // 50]]
+    lowest = np.count_nonzero(ordered == ordered[:, :1], axis=1)
+    knees = ordered[rows, np.minimum(lowest + (counts - lowest) // 20, last)] - ordered[:, 0]
+    return np.where(high - middle > _SKEW * (middle - low), knees, 0)
 
 
-def _logs(values: Floats, floor: float, knee: float) -> Floats:
-    return np.log(np.maximum((values - floor) / knee + 1, 0.1))
+@kernel
+def _follow_each(X: Floats, ordered: Floats, levels: Floats, counts: Ints) -> None:
+    """In place. The levels are one row for all, or a row for each."""
+    values = np.empty(X.shape[1])
+    for row in range(len(X)):
+        count = counts[row]
+        is_fit = count >= FEWEST_ANCHORS and ordered[row, 0] < ordered[row, count - 1]
+        for i in range(len(values)):
+            values[i], X[row, i] = X[row, i], np.nan
+        if is_fit:
+            _follow(X[row], values, ordered[row, :count], levels[row % len(levels)])
 
 
 @kernel

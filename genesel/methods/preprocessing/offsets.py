@@ -15,6 +15,7 @@ from genesel.kernels.arrays import Floats, Ints
 
 _PRIOR_SAMPLES = 5  # a cohort's noise is drawn towards the others' as by so many samples
 _PRIOR_COHORTS = 2  # and a gene's drift towards that of genes like it
+_CAUTION = 1.3
 _FELT = 0.7  # the part of a gene's drift, in SDs, that searches and predictors are shown
 _MOST_DRIFT = 3.0  # that they are shown of a typical gene, in its variances within cohorts
 
@@ -60,6 +61,11 @@ class Cohorts:
         values /= self.scales[self.numbers, None]
         contrasts = members - mixes[self.numbers]
         effects = np.linalg.pinv(contrasts.round(9), 1e-6) @ values
+        # An effect of chance, times a cohort's mix, would write that mix into its offsets.
+        explained = (contrasts.T @ contrasts @ effects * effects).sum(axis=0)
+        left = (np.einsum("ij,ij->j", values, values) - explained).clip(0) + 1e-12
+        evidence = explained / left * max(len(X) - len(means) - len(effects) + 1, 1)
+        effects *= trust(evidence / _CAUTION, len(effects), len(X))
         profiles = means - self.scales[:, None] * (mixes @ effects)
         centre = profiles.mean(axis=0)
         offsets = profiles - centre
@@ -83,12 +89,19 @@ class Cohorts:
         shares = average.mean(axis=0)
         variances = (shares @ np.square(values) - np.square(average @ values).mean(axis=0)).clip(0)
         drift = self.drift(offsets, variances)
-        drift *= min(1, _MOST_DRIFT * variances.mean() / (drift.mean() + 1e-300))
+        if drift.mean() > (most := _MOST_DRIFT * variances.mean()):
+            drift *= most / drift.mean()
         shaking = np.random.default_rng(0).standard_normal((len(X), 1021))
         shaking -= (average @ shaking)[self.strata]
         shaking = shaking.take(np.arange(X.shape[1]), axis=1, mode="wrap")
         shaking *= _FELT * np.sqrt(drift)
         return np.add(values, shaking, out=values)
+
+
+def trust(evidence: Floats, n_strata: int, n_samples: float) -> Floats:
+    """From each gene's chi-square: near 1 if it is beyond what the best of as much noise gives."""
+    by_chance = (1.5 * np.log(len(evidence)) + 2.2 * (n_strata - 1)) * (1 + 4 / n_samples)
+    return 1 - 1 / (1 + (evidence / (by_chance + 1e-9)) ** 4)
 
 
 def renumbered(numbers: Ints) -> Ints:

@@ -54,8 +54,10 @@ def sighted(atlas: Atlas, panel: GeneSet, chain: Chain, table: Any, as_table: bo
         limits = atlas.limits.rescaling, atlas.limits.rescaling_of_all if as_table else None
         ruler = Ruler(atlas.anchors.likeness, atlas.levels)
         values, rescaled, flat = ruler.rescaled(raw, as_is, *limits)
-    seen, levelled = (Seen(*np.split(part, ends, axis=1)) for part in (values, flat))
-    unreadable = np.isnan(seen.panel).all(axis=1) & ~np.isnan(raw[:, ends[1] :]).all(axis=1)
+    seen = Seen(*np.split(values, ends, axis=1))
+    unreadable = (mean_present(raw[:, ends[1] :]) < np.inf) & np.isnan(mean_present(seen.panel))
+    # If no row can be read, the table can still be read as a whole.
+    levelled = Seen(*np.split(warped(raw, atlas.knee) if unreadable.all() else flat, ends, axis=1))
 
     is_known, settled, placed = np.ones(len(X), bool), seen, seen
     has_cohorts = len(atlas.scales) > 1

@@ -27,6 +27,7 @@ from genesel.pipeline.placing.together import as_one_cohort, is_another_tissue, 
 _FEWEST_ASKED = 3  # rows that can be taken together on request
 _MOST_DOUBT = 0.3  # of a class's share; knowing nothing of two classes gives 0.27
 
+UNREADABLE = "too few genes beyond the panel to tell its scale"
 UNLIKE = "unlike the training samples"
 TOO_FEW_GENES = "too few of the panel's genes"
 UNKNOWN_MIX = "from another source, with an unknown mix of classes"
@@ -59,8 +60,9 @@ class Placement:
         rows = sighted(self.atlas, self.panel, chain, table, mode != "alone")
         values, moved, notes = rows.placed.panel, rows.moved, _notes_on_levelling(rows.rescaled)
         strange, is_unclear = strangers(rows.grades, mode != "alone") | self._misfits(rows), False
-        n_readable = np.count_nonzero(~rows.unreadable)
-        is_foreign = (
+        unreadable = rows.unreadable
+        n_readable = np.count_nonzero(~np.isnan(rows.levelled.panel).all(axis=1))
+        is_foreign = bool(
             mode == "auto"
             and n_readable >= FEWEST_TOGETHER
             and is_elsewhere(self.atlas, self.panel, rows)
@@ -71,12 +73,13 @@ class Placement:
         elif is_foreign or (mode == "together" and n_readable >= _FEWEST_ASKED):
             values, strange, doubt = as_one_cohort(self.atlas, self.panel, rows)
             moved, is_unclear = np.ones(n_rows, bool), is_foreign and doubt > _MOST_DOUBT
+            unreadable = unreadable & ~unreadable.all()
             reason = "This table is from another source: its" if is_foreign else "The"
             notes = (f"{reason} {n_rows:,} samples were brought to the model's scale together.",)
 
         complete, kept = gaps.completed(values, self.panel.likeness, n_panel)
-        faults = [rows.unreadable, kept < LEAST_KEPT, np.full(n_rows, is_unclear), strange]
-        flags = np.select(faults, [UNLIKE, TOO_FEW_GENES, UNKNOWN_MIX, UNLIKE], "")
+        faults = [unreadable, kept < LEAST_KEPT, np.full(n_rows, is_unclear), strange]
+        flags = np.select(faults, [UNREADABLE, TOO_FEW_GENES, UNKNOWN_MIX, UNLIKE], "")
         # What a sample did not detect stays so, in a gene that was often undetected in training.
         is_floor = rows.undetected[:, :n_panel] & (self.floors[0] > self.atlas.floor)
         is_floor |= complete < self.floors[0]

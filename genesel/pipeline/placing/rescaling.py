@@ -7,7 +7,7 @@ import numpy as np
 from genesel.kernels.arrays import Floats, Mask
 from genesel.methods.preprocessing.levelling import levelled
 from genesel.methods.preprocessing.steps import medians
-from genesel.pipeline.placing.likeness import Likeness, misfit
+from genesel.pipeline.placing.likeness import Likeness, mean_present, misfit
 
 FEWEST_ROWS = 4  # for a table to speak for its samples
 
@@ -43,7 +43,7 @@ class Ruler(NamedTuple):
     ) -> Rescaled:
         """The least change that makes the rows fit: none, one curve for all, or one for each."""
         flat = self.each_levelled(raw)
-        can = ~np.isnan(flat[:, : self.levels.shape[1]]).all(axis=1)
+        can = ~np.isnan(mean_present(flat[:, : self.levels.shape[1]]))
         flat = np.where(can[:, None], flat, as_is)
         gains, moved = self.gains(as_is, flat), np.zeros(len(raw), bool)
         if table_limit is not None and can.sum() >= FEWEST_ROWS:

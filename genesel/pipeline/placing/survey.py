@@ -17,7 +17,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import cohorts as prepared
 from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.levelling import ANCHORS, Ranking, levels_of
-from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, renumbered
+from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, renumbered, trust
 from genesel.pipeline.placing.atlas import Atlas, GeneSet, Limits
 from genesel.pipeline.placing.grades import Tail
 from genesel.pipeline.placing.likeness import Likeness, misfit, moderated
@@ -48,7 +48,7 @@ class Survey:
 
     @cached_property
     def atlas(self) -> Atlas:
-        anchors = self.gene_set(self.anchors, n_factors=0, trust=1.0)
+        anchors = self.gene_set(self.anchors, n_factors=0, believed=1.0)
         markers = self._markers()
         others = self.clear[np.argsort(-self._variances[self.clear], kind="stable")]
         room = min(_FEWEST_LANDMARKS, len(others)) - len(markers)
@@ -70,9 +70,9 @@ class Survey:
             self._limits(genes, anchors, levels),
         )
 
-    def gene_set(self, genes: Ints, n_factors: int = 5, trust: float | None = None) -> GeneSet:
+    def gene_set(self, genes: Ints, n_factors: int = 5, believed: float | None = None) -> GeneSet:
         X, offsets = self.settled.values[:, genes], self.settled.offsets[:, genes]
-        own = Likeness.of(X, self.cohorts.strata, trust or self._trust[genes], n_factors)
+        own = Likeness.of(X, self.cohorts.strata, believed or self._trust[genes], n_factors)
         unit = own.spreads.min()
         means, spreads = _rounded(own.means, unit), _rounded(own.spreads, unit)
         likeness = Likeness(means, spreads, own.factors.round(2))
@@ -113,7 +113,7 @@ class Survey:
         is_floored = np.mean(X.min(axis=0) == X, axis=0) > max(0.1, 1.5 / len(X))
         own = X.min(axis=0) + genes.likeness.spreads / 2, self.lowest[self.places(genes.genes)]
         lowest = prepared.unwarped(np.array(floor), self.knee)
-        return np.where(is_floored, own, [[floor], [lowest]])
+        return np.where(is_floored, own, np.array([[floor], [lowest]]))
 
     def correlations(self, genes: Ints) -> Floats:
         """Of these genes with all."""
@@ -127,7 +127,9 @@ class Survey:
 
     @cached_property
     def _sizes(self) -> Floats:
-        return np.bincount(self.cohorts.strata, sample_shares(self.cohorts.strata, self.groups))
+        return (
+            np.bincount(self.cohorts.strata, sample_shares(self.cohorts.strata, self.groups)) * 1.0
+        )
 
     @cached_property
     def _means(self) -> Floats:
@@ -151,12 +153,9 @@ class Survey:
 
     @cached_property
     def _trust(self) -> Floats:
-        """Near 1 for a gene that tells the classes apart better than the best of noise would."""
         sizes, means = self._sizes, self._means
         evidence = sizes @ np.square(means - sizes @ means / sizes.sum()) / self._within
-        by_chance = 1.5 * np.log(means.shape[1]) + 2.2 * (len(sizes) - 1) + 1e-9
-        by_chance *= 1 + 4 / sizes.sum()
-        return 1 - 1 / (1 + (evidence / by_chance) ** 4)
+        return trust(evidence, len(sizes), sizes.sum())
 
     def _markers(self) -> Ints:
         """Each class's best in turn."""

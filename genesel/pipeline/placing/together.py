@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.kernels.arrays import Floats, Mask
 from genesel.methods.preprocessing.cohorts import knee_of, warped
 from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS
 from genesel.methods.preprocessing.steps import medians
@@ -32,7 +32,9 @@ class Cohort(NamedTuple):
 
 def is_elsewhere(atlas: Atlas, panel: GeneSet, rows: Sighting) -> bool:
     """Whether the genes lie off their classes' means in most rows, by more than chance."""
-    if _lie_off(atlas, atlas.anchors, rows.settled.anchors) or _is_centred(panel, rows):
+    if rows.unreadable.all() or _is_centred(panel, rows):
+        return True
+    if _lie_off(atlas, atlas.anchors, rows.settled.anchors):
         return True
     if _measured(rows.settled.anchors).sum() >= FEWEST_ANCHORS:
         return False
@@ -67,7 +69,7 @@ def as_one_cohort(atlas: Atlas, panel: GeneSet, rows: Sighting) -> Cohort:
         seen = _untilted(seen, sets)
         scale, drift = _scale_and_drift(atlas.anchors, seen.anchors)
     else:
-        knee = 0.0 if atlas.knee or rows.moved.all() else knee_of(seen.panel)
+        knee = 0.0 if atlas.knee else knee_of(seen.panel)
         seen = Seen(*(warped(X, knee) for X in seen))
         scale, drift = _scale_and_drift(panel, seen.panel)[0], _UNKNOWN
     _, landmarks, own = (
