@@ -1,7 +1,6 @@
 """Other tools for marker genes. `cells.py` runs this in an environment that has them.
 
 python -m venv peers && peers/bin/pip install scanpy nsforest plotly
-peers/bin/pip install --no-deps scGeneFit
 """
 
 import json
@@ -9,7 +8,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import scanpy as sc
 
 
@@ -33,15 +31,6 @@ def nsforest(cells: sc.AnnData, sizes: list[int]) -> list[list[str]]:
     found = nsforesting.NSForest(cells, "type", n_trees=100, n_jobs=1, output_folder=".")
     order = in_turns(found["NSForest_markers"].tolist()) + in_turns(found["binary_genes"].tolist())
     return [list(dict.fromkeys(order))[:size] for size in sizes]
-
-
-def scgenefit(cells: sc.AnnData, sizes: list[int]) -> list[list[str]]:
-    from scGeneFit.functions import get_markers
-
-    np.random.seed(0)
-    X, y = cells.X.toarray(), cells.obs["type"].cat.codes.to_numpy()
-    found = (get_markers(X, y, size, redundancy=0.25, verbose=False) for size in sizes)
-    return [cells.var_names[genes].tolist() for genes in found]
 
 
 if __name__ == "__main__":

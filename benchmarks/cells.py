@@ -134,7 +134,7 @@ if __name__ == "__main__":
     parser.add_argument("studies", nargs="*", type=Path)
     parser.add_argument("--cells", nargs="*", type=int, default=[])
     parser.add_argument("--peers", type=os.path.abspath)
-    parser.add_argument("--tools", nargs="*", default=["wilcoxon", "nsforest", "scgenefit"])
+    parser.add_argument("--tools", nargs="*", default=["wilcoxon", "nsforest"])
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     if given.measure == "time":

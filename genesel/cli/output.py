@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_PRINTED_ROWS = 100
 _MOST_PRINTED_FAILURES = 5
+_ROWS_PRINTED = 20_000  # at a time: as texts, an atlas's answers would take gigabytes
 
 
 def execute(
@@ -96,4 +97,7 @@ def _print_table(table: "pd.DataFrame", most: int = _MOST_PRINTED_ROWS) -> None:
 def print_csv(table: dict[str, Any]) -> None:
     from genesel.report.csv_text import to_csv
 
-    click.echo(to_csv(table), nl=False)
+    columns = dict(table.items())
+    for start in range(0, max(1, *map(len, columns.values())), _ROWS_PRINTED):
+        part = {name: values[start : start + _ROWS_PRINTED] for name, values in columns.items()}
+        click.echo(to_csv(part, header=not start), nl=False)

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from genesel.core.cells import are_logged, as_sparse, looks_like_cells
+from genesel.core.cells import are_logged, are_whole, as_sparse, at_one_depth, looks_like_cells
 from genesel.core.errors import InputError
 from genesel.core.matrix import BLOCK_VALUES, Matrix
 from genesel.core.outcome import Classes
+from genesel.core.profiles import Profiles
 from genesel.core.study import Study
 from genesel.core.wording import amount
 from genesel.kernels.arrays import Ints
@@ -17,6 +18,8 @@ from genesel.settings.cell import Method
 MOST_TYPES = 500
 MOST_GENES = 1000
 CELLS_A_TYPE = 40  # a sample keeps this many, however many types there are
+LIKE_DEPTHS = 1.15  # the ratio of two types' mean depths
+CLEAR = 6.0  # standard errors by which a gene's rate in a type must differ
 
 
 def as_atlas(study: Study, method: Method) -> Study:
@@ -45,7 +48,29 @@ def as_atlas(study: Study, method: Method) -> Study:
             f" {amount(types[rows].sizes.max(), 'cell')} of each type"
             f"{'' if donors is None else ', evenly from its donors'} (most_cells sets the number)."
         )
-    return sample
+    return _without_mere_depth(sample)
+
+
+def _without_mere_depth(study: Study) -> Study:
+    """A cell's zeros tell its depth. Real types differ in that too, but never in it alone."""
+    assert study.outcome is not None
+    counts: Any = study.values
+    y, totals = np.unique(study.outcome.levels, return_inverse=True)[1], counts.sum(axis=1)
+    depths = np.maximum(np.bincount(y, totals) / np.bincount(y), 1)
+    if depths.max() < LIKE_DEPTHS * depths.min():
+        return study
+    rates = Profiles.of(at_one_depth(counts, logged=not study.counts), y)
+    noise = rates.variances / rates.sizes[:, None]
+    common = np.average(rates.means, axis=0, weights=1 / noise)
+    if ((rates.means - common) ** 2 / noise).max() > CLEAR**2 or not are_whole(counts.data):
+        return study
+    kept = np.repeat(depths.min() / depths[y], np.diff(counts.indptr))
+    thinned = counts.copy()
+    thinned.data[:] = np.random.default_rng(0).binomial(counts.data.astype(np.int64), kept)
+    return replace(study, values=as_sparse(thinned)).noted(
+        "The classes differ in sequencing depth and clearly in no gene, so the deeper ones were"
+        " thinned to the depth of the shallowest."
+    )
 
 
 def sampled_rows(types: Ints, donors: Ints | None, most: int) -> Ints:

@@ -73,7 +73,8 @@ def _confounded(study: Study, rows: Ints) -> Iterator[str]:
             f"Batch or cohort goes with the outcome (Cramér's V {found.strength:.2f}). Each is"
             " therefore judged by itself."
         )
-    if study.counts and not study.cells:  # types of cells truly differ in their RNA
+    # Types of cells truly differ in their RNA, but two classes may as well be two conditions.
+    if study.counts and not (study.cells and strata.max() > 1):
         block = study.values[rows]
         if study.scale in LOG_BASES:
             block = np.expm1(block * np.log(LOG_BASES[study.scale]))

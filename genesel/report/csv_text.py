@@ -9,9 +9,9 @@ _FORMULA = re.compile(r"[\t\r]|\s*(=|[-+@].)", re.DOTALL)
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
-def to_csv(table: Any) -> bytes:
+def to_csv(table: Any, header: bool = True) -> bytes:
     """From a DataFrame, or from a dict of columns, which spares a command the import of pandas."""
-    columns = [[_cell(name), *_cells(values)] for name, values in table.items()]
+    columns = [[_cell(name)] * header + _cells(values) for name, values in table.items()]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
     return text.getvalue().encode(errors="replace")

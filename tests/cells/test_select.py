@@ -56,11 +56,14 @@ def test_the_panels_counts_predict_as_the_whole_atlas_does(selection):
     assert (logs["predicted"] == "").all()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_signal_gives_chance(seed):
-    found = genesel.select(annotated(seed, sizes=[100] * 4, fold=1), labels="type", genes=8, jobs=1)
-    assert found.summary["balanced_accuracy"][0] < 32
-    assert found.markers.empty
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("thinning", [0, 0.7])
+def test_no_signal_gives_chance_at_any_depths(seed, thinning, tmp_path):
+    X, y = atlas(seed, [200, 200], fold=1)
+    X = np.random.default_rng(seed).binomial(X.astype(int), 1 - thinning * y[:, None])
+    np.savez(tmp_path / "cells.npz", values=X, classes=y.astype(str))
+    tables = genesel.run({"dataset": str(tmp_path / "cells.npz"), "n_genes": 30}, jobs=1)
+    assert tables.summary["balanced_accuracy"][0] < 58
 
 
 def test_a_list_without_any_gene_is_refused(tmp_path):

@@ -48,7 +48,7 @@ def shortlisted(table: Any, y: Ints, candidates: Candidates, method: Method) -> 
         )
         best = shortlist(profiles.columns(columns), int(wanted))
         columns = np.union1d(columns[best], candidates.forced)
-        if len(columns) < (method.n_genes or 1):
+        if len(columns) < min(method.n_genes or 1, len(candidates.columns)):
             raise InputError(f"only {len(columns):,} genes are within the limits on expression.")
     return columns, dense(logs, columns)
 
