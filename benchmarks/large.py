@@ -1,4 +1,11 @@
-"""Time and peak memory at the largest sizes. Further .npz or table files may be given."""
+"""Time and peak memory at the largest sizes.
+
+Usage: python benchmarks/large.py [--swarm] [FILE]...
+
+Each file gets `select` and a whole PSODT run. A table of the size of the 2014 paper's clinical
+study gets `select` and, with --swarm, two generations of its 223 particles (some 20 minutes on two
+cores). Its classes are far enough apart for C4.5 to be about as accurate as in the paper.
+"""
 
 import os
 import subprocess
@@ -23,8 +30,10 @@ def measured(*arguments: object) -> tuple[float, float]:
         return time.perf_counter() - started, usage.ru_maxrss / 2**20  # Linux counts in KiB
 
 
-def runs(data: Path, swarm: str) -> Iterator[list]:
+def runs(data: Path, swarm: str | None) -> Iterator[list]:
     yield [data.stem, "`select`", *measured("select", data)]
+    if not swarm:
+        return
     settings = "--set", f"dataset={data}", "--set", f"search={{algorithm: pso, {swarm}}}"
     yield [data.stem, f"PSODT, {swarm}", *measured("run", "gems_table2", *settings)]
 
@@ -32,12 +41,12 @@ def runs(data: Path, swarm: str) -> Iterator[list]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         clinical = Path(scratch, "synthetic 5335 x 22283.npz")
-        values, classes = synthetic(5335, 22_283, 13)
+        values, classes = synthetic(5335, 22_283, 13, shift=3.7)
         np.savez(clinical, values=values.astype(np.float32), classes=classes.astype(str))
         del values
         cases = [
-            *((Path(name), "generations: 100") for name in sys.argv[1:]),
-            (clinical, "population: 10, generations: 2"),
+            *((Path(name), "generations: 100") for name in sys.argv[1:] if name != "--swarm"),
+            (clinical, "generations: 1" if "--swarm" in sys.argv else None),
         ]
         print_table(
             ["Data", "Run", "Seconds", "Peak GB"], (row for case in cases for row in runs(*case))

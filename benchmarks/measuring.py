@@ -42,11 +42,13 @@ def fresh_run(*arguments: object) -> tuple[float, pd.DataFrame, float]:
         return wall, pd.read_csv(Path(out, "summary.csv")), tasks
 
 
-def synthetic(n: int, n_genes: int, n_classes: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Noise in which 20 genes a class are raised by one SD."""
+def synthetic(
+    n: int, n_genes: int, n_classes: int, seed: int = 0, shift: float = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Noise in which 20 genes a class are raised by `shift` SDs."""
     y = np.arange(n) % n_classes
     X = np.random.default_rng(seed).normal(size=(n, n_genes))
-    X[:, : 20 * n_classes] += np.arange(20 * n_classes) % n_classes == y[:, None]
+    X[:, : 20 * n_classes] += shift * (np.arange(20 * n_classes) % n_classes == y[:, None])
     return X, y
 
 

@@ -1,6 +1,7 @@
 """A whole PSODT run at the paper's size, against a bare loop over scikit-learn's tree.
 
 Usage: python benchmarks/swarm.py [DATASET]...   Times are CPU times on one core.
+A name such as gcm:shuffled takes the set with its labels shuffled.
 """
 
 import sys
@@ -24,12 +25,15 @@ SETS = (
     "prostate_tumor srbct"
 )
 PEER_SUBSETS = 3
+SHUFFLED = ":shuffled"
 
 
 def training(name: str) -> Training:
-    dataset = load_bundled(name)
-    classes, y = np.unique(np.asarray(dataset.classes), return_inverse=True)
-    return Training.of_classes(dataset.values, y, np.arange(len(y)), len(classes))
+    study = load_bundled(name.removesuffix(SHUFFLED))
+    y = study.outcome.codes
+    if name.endswith(SHUFFLED):
+        y = np.random.default_rng(0).permutation(y)
+    return Training.of_classes(study.values, y)
 
 
 def swarm(data: Training) -> Found:
