@@ -27,6 +27,14 @@ def test_every_item_is_done_once_by_the_idle_cores_and_this_one():
     assert threads == {0, 1, 2} and (done == 1).all()
 
 
+def test_a_tasks_time_counts_its_helpers(monkeypatch):
+    monkeypatch.setattr("time.thread_time", lambda: 5.0)
+    started = cores.cpu_seconds()
+    with cores.allowed(2):
+        cores.share(lambda items, thread: None, 10)
+    assert cores.cpu_seconds() - started == pytest.approx(10)
+
+
 def test_an_error_reaches_the_caller_and_frees_the_cores():
     with cores.allowed(2), pytest.raises(ZeroDivisionError):
         cores.share(lambda items, thread: 1 / (items.start - 7), 10)

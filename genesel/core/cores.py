@@ -1,6 +1,7 @@
 """Lets a long task use the cores that its run leaves idle."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
@@ -8,6 +9,18 @@ _PARTS_PER_THREAD = 8
 
 _counting = threading.RLock()
 _idle = 0
+
+
+class _Help(threading.local):
+    seconds = 0.0  # of CPU time, that others have worked for this thread
+
+
+_help = _Help()
+
+
+def cpu_seconds() -> float:
+    """This thread's clock, which counts the work that it has shared out."""
+    return time.thread_time() + _help.seconds
 
 
 @contextmanager
@@ -48,6 +61,7 @@ def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int
     size = max(1, n_items // (n_threads * _PARTS_PER_THREAD))
     starts = iter(range(0, n_items, size))
     errors: list[BaseException] = []
+    seconds = [0.0] * n_threads
 
     def take_parts(thread: int) -> None:
         try:
@@ -55,6 +69,7 @@ def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int
                 work(slice(start, start + size), thread)
         except BaseException as error:
             errors.append(error)
+        seconds[thread] = time.thread_time()
 
     # Daemons, unlike an executor's threads, do not hold up the exit after Ctrl-C.
     helpers = [
@@ -66,5 +81,6 @@ def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int
     take_parts(0)
     for helper in helpers:
         helper.join()
+    _help.seconds += sum(seconds[1:])
     if errors:
         raise errors[0]

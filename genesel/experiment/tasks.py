@@ -1,13 +1,13 @@
 """The unit of work: one search on one split, and its predictions for the held-out samples."""
 
 import threading
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from genesel.core.cores import cpu_seconds
 from genesel.core.design import Design
 from genesel.core.errors import InputError
 from genesel.core.matrix import Matrix, has_gaps
@@ -72,7 +72,7 @@ def run_tasks(version: str, values: Matrix, tasks: list[Task]) -> list[Record]:
     records = []
     for task in tasks:
         record: Record = {"key": task.work.key, "trial": task.trial, "split": task.split}
-        started = time.thread_time()
+        started = cpu_seconds()
         try:
             if version != algorithm_version():
                 raise InputError("A worker has other versions of genesel, NumPy or scikit-learn.")
@@ -81,7 +81,7 @@ def run_tasks(version: str, values: Matrix, tasks: list[Task]) -> list[Record]:
             record |= {"error": str(error), "bad_input": True}
         except Exception as error:
             record |= {"error": f"{type(error).__name__}: {error}", "bad_input": False}
-        record["seconds"] = round(time.thread_time() - started, 6)
+        record["seconds"] = round(cpu_seconds() - started, 6)
         records.append(record)
     return records
 

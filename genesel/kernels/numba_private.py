@@ -10,8 +10,13 @@ from numba.core.cpu import CPUTargetOptions
 from numba.core.dispatcher import Dispatcher
 
 # What is only used later is tried now.
-_ = CPUTargetOptions._nrt, Dispatcher.compile, lowering.Lower.pre_lower
-_ = compiler.DefaultPassBuilder.define_nopython_pipeline, typed_passes.NativeLowering.lowering_class
+_NEEDED = (
+    CPUTargetOptions._nrt,
+    Dispatcher.compile,
+    lowering.Lower.pre_lower,
+    compiler.DefaultPassBuilder.define_nopython_pipeline,
+    typed_passes.NativeLowering.lowering_class,
+)
 
 
 class _Lower(lowering.Lower):

@@ -24,7 +24,7 @@ _INSTALLED = (
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
     site.getusersitepackages(),
-    Path(__file__).parents[2],
+    str(Path(__file__).parents[2]),
 )
 _ABOUT_A_CLASS = {"__dict__", "__weakref__", "__module__", "__firstlineno__", "__slotnames__"}
 

@@ -24,7 +24,8 @@ from genesel.methods.predictors.c45.splits import NO_GENE
 from genesel.methods.predictors.c45.tree import Tree, from_nodes
 
 _FEWEST_TO_SPLIT = 4
-_WORTH_SHARING = 10**7  # subsets times values, from which idle cores are asked to help
+_WORTH_SHARING = 0.01  # seconds for a batch, from which idle cores are asked to help
+_SECONDS_A_VALUE = 1e-9  # a guess, until a batch has been timed
 _WORK = 10**8  # rows times genes, after which the kernel returns so that Ctrl-C is heard
 
 
@@ -38,6 +39,7 @@ class Grower:
         self._tests = np.array([pack(places[rows], n_rows) for rows in tests])
         self._trains = self._tests ^ pack(np.arange(n_rows), n_rows)
         self._memory = memory
+        self._seconds_a_subset = _SECONDS_A_VALUE * data.X.size
         self._workspaces: dict[int, tuple[Nodes, Chooser]] = {}  # one for each thread
 
     def score(self, subsets: Bits) -> Floats:
@@ -47,10 +49,12 @@ class Grower:
         def score_part(part: slice, thread: int) -> None:
             self._score_into(correct[part], subsets[part], *self._workspace(thread))
 
-        if len(subsets) * self._data.X.size < _WORTH_SHARING:
+        started = cores.cpu_seconds()
+        if len(subsets) * self._seconds_a_subset < _WORTH_SHARING:
             score_part(slice(None), 0)
         else:
             cores.share(score_part, len(subsets))
+        self._seconds_a_subset = (cores.cpu_seconds() - started) / max(len(subsets), 1)
         return correct
 
     def _workspace(self, thread: int) -> tuple[Nodes, Chooser]:
