@@ -21,8 +21,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import genesel
+from genesel.core.design import Design
+from genesel.core.outcome import Classes
+from genesel.methods.preprocessing.chain import Candidates
 from genesel.methods.rankings.filters import SPLIT_MEASURES
-from genesel.pipeline.fitting import candidates_of, make_pool, select
+from genesel.pipeline.fitting import Needs, fit
+from genesel.pipeline.pool import make_pool
 from genesel.spec.loading import load_method
 
 SIZES = [(60, 2000), (600, 2000), (60, 20_000)]
@@ -63,6 +67,8 @@ def rankers(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, st
 
 def searches(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, str, float]]:
     rng = np.random.default_rng(0)
+    design = Design(Classes.of(y), np.arange(len(y)))
+    everything = Candidates(np.arange(X.shape[1]), np.arange(0), None)
     for classifier, model in (
         ("knn", None),
         ("c45", DecisionTreeClassifier()),
@@ -75,11 +81,11 @@ def searches(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, s
             }
             search |= {"runs": 2} if algorithm == "consensus" else {}
             method = load_method({"search": search, "classifier": classifier}, "benchmark")
-            pool = make_pool(X, y, np.arange(len(y)), candidates_of(method, X[0], False), method)
-            found = select(pool, method, 0)[1]
-            ours = seconds(partial(select, pool, method, 0), 0.1) / found.evaluations
+            pool = make_pool(X, design, everything, method)
+            found = fit(pool, method, 0, Needs()).found
+            ours = seconds(partial(fit, pool, method, 0, Needs()), 0.1) / found.evaluations
             batch = 30 if len(found.genes) < 100 else 3
-            subsets = rng.random((batch, len(pool.columns))).argsort(axis=1)[:, : len(found.genes)]
+            subsets = rng.random((batch, len(pool.ranked))).argsort(axis=1)[:, : len(found.genes)]
             if model is None:
                 peer, time = (
                     "NumPy kernel",

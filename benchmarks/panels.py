@@ -2,7 +2,8 @@
 
 Usage: python benchmarks/panels.py [--seed N] [--papers] [--figure FILE] [EXTRA.npz]...
 
-The peers take about 10 minutes the first time. Their predictions are kept in
+This is configs/panel_benchmark.yaml at more sizes, with abess, and with scikit-learn's classifiers
+for the peers. They take about 15 minutes the first time. Their predictions are kept in
 results/benchmarks/panels/; delete that folder after a change to them.
 """
 
@@ -34,9 +35,9 @@ from genesel.pipeline.pool import make_pool
 from genesel.settings.cell import Method, Ranking
 from genesel.settings.classifiers import C45, Knn
 from genesel.settings.searches import Evolutionary, Genetic, Swarm
+from genesel.spec.loading import load_spec
 
-TUNING = "9_tumors 11_tumors brain_tumor2 dlbcl leukemia lung_cancer nci60 srbct"
-SET_ASIDE = "brain_tumor1 gcm leukemia2 prostate_tumor"
+SETS = [cell.settings.dataset.path for cell in load_spec("panel_benchmark").cells]
 CACHE = Path(__file__).parents[1] / "results/benchmarks/panels"
 FOLDS, REPEATS, SMALLEST_CLASS = 5, 3, 5
 PLANTED = [(5, 20, 2), (10, 8, 4), (20, 30, 2.5), (30, 20, 2), (30, 8, 4), (30, 4, 6)]
@@ -162,22 +163,20 @@ def compare(task: Task) -> dict[str, Floats]:
 )
 @click.option("--figure", type=click.Path(path_type=Path), help="Draw the bundled sets' curves.")
 def main(extra: tuple[Path, ...], seed: int, papers: bool, figure: Path | None) -> None:
-    tuning, set_aside = TUNING.split(), SET_ASIDE.split()
-    bundled = [Task(DATA / f"{name}.npz", seed) for name in tuning + set_aside]
+    bundled = [Task(DATA / f"{name}.npz", seed) for name in dict.fromkeys(SETS)]
     tasks = bundled + [Task(path, seed) for path in extra]
     results = {task.name: compare(task) for task in tasks}
-    parts = {"All bundled sets": tuning + set_aside, "Tuned on": tuning, "Set aside": set_aside}
-    by_part = {title: [results[name] for name in names] for title, names in parts.items()}
+    of_bundled = [results[task.name] for task in bundled]
 
-    output.means(by_part)
-    output.leads(by_part)
+    output.means(of_bundled)
+    output.leads(of_bundled)
     output.by_set(results)
     methods = {OURS: Method()} | (PAPERS if papers else {})
     output.own_sizes({n: [at_own_size(task, m) for task in bundled] for n, m in methods.items()})
     output.planted({c: [planted(*c, seed + r) for r in range(REPEATS)] for c in PLANTED})
     output.times({task.name: seconds(task) for task in tasks})
     if figure:
-        output.draw(by_part, figure)
+        output.draw(of_bundled, figure)
 
 
 if __name__ == "__main__":

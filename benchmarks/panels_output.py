@@ -14,26 +14,18 @@ SIZES = (2, 5, 10, 20, 30)
 TABULATED = (5, 10, 20)
 
 Result = dict[str, Floats]  # of one data set: for each method, its accuracy at each size
-Parts = dict[str, list[Result]]  # collections of data sets, by title
 
 
-def means(parts: Parts) -> None:
-    methods = next(iter(parts.values()))[0]
-    rows = (
-        [method, *(_triple(_mean(results, method)) for results in parts.values())]
-        for method in methods
-    )
-    _table(["Balanced accuracy at 5 / 10 / 20 genes, %", *parts], rows)
+def means(results: list[Result]) -> None:
+    rows = ([method, _triple(_mean(results, method))] for method in results[0])
+    _table(["Balanced accuracy at 5 / 10 / 20 genes, %", "All bundled sets"], rows)
 
 
-def leads(parts: Parts) -> None:
+def leads(results: list[Result]) -> None:
     """Our lead over the peer that is best in each cell, with a 95% interval paired over sets."""
     pairs = [(size, size) for size in TABULATED] + [(5, 10), (10, 20)]
-    rows = (
-        [f"{mine} against {theirs}", *(_lead(results, mine, theirs) for results in parts.values())]
-        for mine, theirs in pairs
-    )
-    _table(["Our genes against the best peer's", *parts], rows)
+    rows = ([f"{mine} against {theirs}", _lead(results, mine, theirs)] for mine, theirs in pairs)
+    _table(["Our genes against the best peer's", "All bundled sets"], rows)
 
 
 def by_set(results: dict[str, Result]) -> None:
@@ -67,24 +59,21 @@ def times(seconds: dict[str, tuple[float, float]]) -> None:
     _table(["20 genes from", "Ours, s", "SVM-RFE, s", "Ratio"], rows)
 
 
-def draw(parts: Parts, path: Path) -> None:
+def draw(results: list[Result], path: Path) -> None:
     """Each peer is drawn with whichever classifier suits it better at that size."""
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    titles = ["All bundled sets", "Set aside"]
-    for axes, title in zip(figure.subplots(1, 2, sharey=True), titles, strict=True):
-        results = parts[title]
-        for name in dict.fromkeys(method.split(",")[0] for method in results[0]):
-            curve = np.max([_mean(results, m) for m in results[0] if m.startswith(name)], axis=0)
-            style = {"color": "black", "linewidth": 2.5, "zorder": 3} if name == OURS else {}
-            axes.plot(SIZES, curve, marker="o", markersize=4, label=name, **style)
-        axes.set(title=f"{title} (mean of {len(results)})", xlabel="Genes in the panel")
-        axes.set_xscale("log")
-        axes.set_xticks(SIZES, map(str, SIZES))
-        axes.minorticks_off()
-        axes.grid(alpha=0.3)
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set_ylabel("Held-out balanced accuracy, %")
-    figure.axes[0].legend(frameon=False, loc="lower right")
+    figure = Figure(figsize=(6.5, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for name in dict.fromkeys(method.split(",")[0] for method in results[0]):
+        curve = np.max([_mean(results, m) for m in results[0] if m.startswith(name)], axis=0)
+        style = {"color": "black", "linewidth": 2.5, "zorder": 3} if name == OURS else {}
+        axes.plot(SIZES, curve, marker="o", markersize=4, label=name, **style)
+    axes.set(title=f"Mean of {len(results)} data sets", xlabel="Genes in the panel", xscale="log")
+    axes.set_xticks(SIZES, map(str, SIZES))
+    axes.minorticks_off()
+    axes.grid(alpha=0.3)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_ylabel("Held-out balanced accuracy, %")
+    axes.legend(frameon=False, loc="lower right")
     figure.savefig(path, dpi=130)
 
 
