@@ -88,29 +88,37 @@ def simulate(scenario, patients, replicates, rng):
     return X[groups] + REPLICATE_NOISE * rng.normal(size=(len(groups), GENES)), y[groups], groups
 
 
-def held_out(y, answers, samples, groups, splits):
+def predictor(X, design, method, seed):
+    """What `genesel select` does on one split: from training rows and new samples to answers."""
+    candidates = Candidates(np.arange(X.shape[1]), np.arange(0), "log")
+
+    def answer(training, new, covariates=None):
+        pool = make_pool(X[training], design[training], candidates, method)
+        return fit(pool, method, seed, Needs(calibration=True)).model.predict(new, covariates)[:2]
+
+    return answer
+
+
+def cross_validated(answer, X, design, seed):
+    y, groups = design.outcome.codes, design.groups
+    repeats = [stratified_folds(y, groups, FOLDS, seed_for(seed, r)) for r in range(REPEATS)]
+    tests = [folds == fold for folds in repeats for fold in range(FOLDS)]
+    answers = [answer(~test, X[test], design[test].covariates) for test in tests]
     scores, predicted = map(np.concatenate, zip(*answers, strict=True))
-    return HeldOut(Classes.of(y), scores, predicted, samples, groups, None, splits, locked=False)
+    splits, rows = np.nonzero(tests)
+    return HeldOut(design.outcome[rows], scores, predicted, rows, groups[rows], None, splits, False)
 
 
 def study(scenario, number, fresh):
     """One study's held-out predictions, and its final model's results on fresh patients."""
     rng = np.random.default_rng(seed_for("study", repr(scenario), number))
     X, y, groups = simulate(scenario, scenario.patients, scenario.replicates, rng)
-    design, method = Design(Classes.of(y), groups), Method(n_genes=scenario.n_genes)
-    candidates = Candidates(np.arange(GENES), np.arange(0), "log")
-
-    def answer(training, new):
-        pool = make_pool(X[training], design[training], candidates, method)
-        return fit(pool, method, number, Needs(calibration=True)).model.predict(new)[:2]
-
-    repeats = [stratified_folds(y, groups, FOLDS, seed_for(number, r)) for r in range(REPEATS)]
-    tests = [folds == fold for folds in repeats for fold in range(FOLDS)]
-    splits, rows = np.nonzero(tests)
-    held = held_out(y[rows], [answer(~test, X[test]) for test in tests], rows, groups[rows], splits)
-    new, new_y, patients = fresh
-    final = held_out(new_y, [answer(slice(None), new)], patients, patients, 0 * patients)
-    return held, [metric(final).value for metric in METRICS.values()]
+    design, (new, new_y, patients) = Design(Classes.of(y), groups), fresh
+    answer = predictor(X, design, Method(n_genes=scenario.n_genes), number)
+    answers = answer(slice(None), new)
+    final = HeldOut(Classes.of(new_y), *answers, patients, patients, None, 0 * patients, True)
+    truth = [metric(final).value for metric in METRICS.values()]
+    return cross_validated(answer, X, design, number), truth
 
 
 def studies(scenario, count):

@@ -93,7 +93,7 @@ def _confounded(study: Study, rows: Ints) -> Iterator[str]:
     if linked and not study.cells:
         yield (
             f"The outcome goes with {listing(linked)} in the sample table. If that is no part or"
-            " effect of the outcome, the genes may follow it instead. `select` takes it as"
+            " effect of the outcome, the genes may follow it instead. Give it to select as"
             " --cohort or --covariate."
         )
 

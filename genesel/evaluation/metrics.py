@@ -1,10 +1,12 @@
 """The rows of metrics.csv, for any kind of outcome."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
+
+import numpy as np
 
 from genesel.core.outcome import Outcome
 from genesel.evaluation.estimates import Metric
@@ -68,6 +70,8 @@ def metric_rows(
     rows = list(_rows(models, question, ALL))
     for cohort in models[PANEL].by_cohort:
         own = {m: models[m].by_cohort[cohort][1] for m in (PANEL, COVARIATES) if m in models}
+        if not np.ptp(own[PANEL].splits):  # one model was tested on it
+            own = {name: replace(held, locked=True) for name, held in own.items()}
         rows += _rows(own, question, cohorts[cohort] + "#2" * (cohorts[cohort] == ALL))
     return rows
 

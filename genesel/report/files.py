@@ -63,7 +63,7 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
         *([Section("Cells that failed", bullets=tuple(failures))] if failures else []),
         *body.sections,
         Section("Data and caveats", bullets=notes),
-        _settings_section(run),
+        *([] if outputs.panel else [_settings_section(run)]),
     ]
     lead = f"{body.headline} {outputs.description}" if outputs.panel else outputs.description
     report = replace(body, tables=tables, sections=sections)

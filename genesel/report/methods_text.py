@@ -20,6 +20,7 @@ from genesel.settings.base import MethodSettings
 from genesel.settings.estimators import Bootstrap, Bootstrap632Plus, Holdout, KFold
 
 _MOST_NAMED_CLASSES = 8
+_PLACING = "A cohort left out was brought to the model's scale without its outcomes."
 _REFERENCES = {
     "Ambroise and McLachlan 2002": "Selection bias in gene extraction on the basis of microarray"
     " gene-expression data. PNAS 99:6562.",
@@ -65,6 +66,7 @@ def selection_methods(panel: Panel) -> Section:
         sentences += [
             f"Performance was estimated by {splitting(panel)}. All fitting and every choice among"
             " the candidate genes were repeated inside each split (Ambroise and McLachlan 2002).",
+            _PLACING if panel.data.design.across_cohorts and not panel.data.study.cells else "",
             *_rivals(assessment),
             *interval_methods(assessment),
         ]

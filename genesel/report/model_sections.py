@@ -60,7 +60,7 @@ def score_table(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:
     rows = [(term, value, *points.round(8)) for term, value, points in found.lines]
     table = pd.DataFrame(rows, columns=["term", "value", *names])
     text = f"{_instructions(found, bool(covariates))} {found.reading} {panel_rule(panel)}"
-    text += " For a sample of another source, use `predict`: it brings the values to this scale."
+    text += " A sample of another source needs genesel predict, which brings it to this scale."
     shown = None
     if len(names) <= _MOST_SHOWN_CLASSES and len(table) <= _MOST_SHOWN_LINES:
         shown = _folded(table) if classes else _weights(table)

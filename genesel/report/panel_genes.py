@@ -63,13 +63,14 @@ def shown_genes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def genes_section(panel: Panel, table: pd.DataFrame) -> Section:
-    return Section(
-        "The panel",
-        f"The effect is {kind_of(panel.data.design.outcome).EFFECT}. These samples chose the genes,"
-        " so it flatters them. A stand-in is another gene that rises and falls with this one"
-        f" (Spearman's r of {STAND_IN_CORRELATION} or more in size), and might replace it.",
-        shown_genes(table).rename(columns=_PLAIN_NAMES),
-    )
+    shown, effect = shown_genes(table), kind_of(panel.data.design.outcome).EFFECT
+    text = f"The effect is {effect}. These samples chose the genes, so it flatters them."
+    if "stand_ins" in shown:
+        text += (
+            " A stand-in is another gene that rises and falls with this one (Spearman's r of"
+            f" {STAND_IN_CORRELATION} or more in size), and might replace it."
+        )
+    return Section("The panel", text, shown.rename(columns=_PLAIN_NAMES))
 
 
 def cohort_effects(panel: Panel) -> tuple[dict[str, pd.DataFrame], list[Section]]:

@@ -87,7 +87,7 @@ def _each_class(held: HeldOut) -> Section:
 def _confusion(held: HeldOut) -> Section:
     names, counts = _names(held), classes.confusion(held).round(1)
     calls = [*names, "no answer"][: len(names) + bool(counts[:, -1].any())]
-    text = "Samples." if held.locked else "Samples, as the mean of the times each was held out."
+    text = "" if held.locked else "Samples, as the mean of the times each was held out."
     if len(names) <= _MOST_IN_A_MATRIX:
         table = pd.DataFrame(counts[:, : len(calls)], columns=calls).map("{:.10g}".format)
         table.insert(0, "true \\ predicted", names, allow_duplicates=True)
