@@ -1,5 +1,6 @@
 """What in a study should make a reader doubt its figures."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,6 +21,10 @@ FEW_COHORTS = 4
 _STRONG, _SIGNIFICANT = 0.3, 0.01
 _MOST_SAMPLES = 1000  # enough to see any association that matters
 _MOST_LEVELS = 30
+_TECHNICAL = re.compile(
+    "(?i)batch|chip|cent(re|er)|date|flow.?cell|instrument|kit|lane|lab(?!el)|machine|operator"
+    "|plat(e|form)|protocol|run|scan|sequencer|site|slide|year"
+)
 
 
 def doubts(study: Study, rows: Ints, groups: Ints, assessment: Assessment | None) -> list[str]:
@@ -83,19 +88,26 @@ def _confounded(study: Study, rows: Ints) -> Iterator[str]:
                 f"Sequencing depth goes with the outcome (Cramér's V {found.strength:.2f}), so the"
                 " samples may differ in how they were handled."
             )
-    linked = [
-        name
-        for name, texts in study.sample_table.items()
-        if len(np.unique(texts[rows])) <= _MOST_LEVELS
-        and _matters(association(texts[rows], strata))
-        and (study.cohorts is None or association(texts[rows], study.cohorts[rows]).strength < 0.99)
-    ]
+    linked = [name for name in study.sample_table if _is_linked(study, name, rows)]
     if linked and not study.cells:
         yield (
             f"The outcome goes with {listing(linked)} in the sample table. If that is no part or"
             " effect of the outcome, the genes may follow it instead. Give it to select as"
             " --cohort or --covariate."
         )
+
+
+def _is_linked(study: Study, name: str, rows: Ints) -> bool:
+    """Whether a column goes with the outcome, and is neither that nor the cohort over again."""
+    assert study.outcome is not None
+    strata, own = study.outcome[rows].strata, study.sample_table[name][rows]
+    n_levels = len(np.unique(own))
+    if n_levels > _MOST_LEVELS or not _matters(association(own, strata)):
+        return False
+    gives_the_outcome = len(set(zip(own, strata, strict=True))) == n_levels
+    if gives_the_outcome and not _TECHNICAL.search(name):  # a subtype, or other words for it
+        return False
+    return study.cohorts is None or association(own, study.cohorts[rows]).strength < 0.99
 
 
 def _matters(found: Association) -> bool:

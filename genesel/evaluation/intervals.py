@@ -108,7 +108,7 @@ def _between_cohorts(estimate: Estimate, held: HeldOut) -> float:
 
 
 def _spread(influence: Floats, clusters: Ints) -> tuple[int, float]:
-    count = np.count_nonzero(np.bincount(clusters))
+    count = int(np.count_nonzero(np.bincount(clusters)))
     return count, np.square(np.bincount(clusters, influence)).sum() * count / max(count - 1, 1)
 
 

@@ -56,10 +56,10 @@ def log_rank(outcome: Survival, weights: Floats, marked: Mask) -> tuple[float, f
     _, own_at_risk, own_events = _life_table(outcome, weights * marked)
     share = own_at_risk / at_risk
     untied = np.minimum((at_risk - events) / np.maximum(at_risk - 1, 1e-9), 1)
-    return (own_events - events * share).sum(), (events * share * (1 - share)) @ untied
+    return (own_events - events * share).sum(), float((events * share * (1 - share)) @ untied)
 
 
 def _life_table(outcome: Survival, weights: Floats) -> tuple[Floats, Floats, Floats]:
     times, step = np.unique(outcome.time, return_inverse=True)
     at_risk = np.bincount(step, weights)[::-1].cumsum()[::-1]
-    return times, at_risk, np.bincount(step, weights * outcome.event)
+    return times, at_risk, np.bincount(step, weights * outcome.event).astype(np.float64)

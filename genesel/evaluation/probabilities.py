@@ -111,7 +111,7 @@ def _coefficient(
 
     def loss(coefficients: Floats) -> float:
         scores = offset + coefficients @ terms
-        return weights @ np.logaddexp(0, np.where(happened, -scores, scores))
+        return float(weights @ np.logaddexp(0, np.where(happened, -scores, scores)))
 
     cases, others = terms[-1][happened], terms[-1][~happened]
     if not (len(cases) and len(others)) or (

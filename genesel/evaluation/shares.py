@@ -28,7 +28,7 @@ def _units(held: HeldOut) -> tuple[Ints, Floats]:
     if (held.groups == held.samples).all():
         return held.samples, np.ones(held.samples.max() + 1)
     unit = np.unique(held.groups * held.scores.shape[1] + held.codes, return_inverse=True)[1]
-    sizes = np.bincount(unit, held.weights)
+    sizes = np.bincount(unit, held.weights).astype(np.float64)
     mixed = len(sizes) > np.count_nonzero(np.bincount(held.groups))
     alike = _likeness(held, unit, sizes) if mixed else 1
     return unit, alike + (1 - alike) / sizes
@@ -40,7 +40,7 @@ def _likeness(held: HeldOut, unit: Ints, sizes: Floats) -> float:
     ranks = np.empty(len(held))
     for label in np.unique(held.codes):
         own = sure[rows := held.codes == label]
-        place = sum(np.searchsorted(np.sort(own), own, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        place = sum(np.searchsorted(np.sort(own), own, side) for side in ("left", "right"))
         ranks[rows] = place / len(own) - 1
     squares = np.square(np.bincount(held.samples, held.weights * ranks)).sum()
     if (pairs := sizes @ (sizes - 1)) < 0.5 or squares < 1e-12:

@@ -48,7 +48,7 @@ def formula(
         return None
     reading = (whole if isinstance(whole, LinearModel) else predictor).reading()
     bends = predictor.bends()
-    means = [] if model.covariates is None else model.covariates.mean
+    means = np.empty(0) if model.covariates is None else model.covariates.mean
     usual = np.array([[*(np.median(each.values) for each in bends), *means]])
 
     def scores(rows: Floats) -> Floats:
@@ -69,7 +69,7 @@ def formula(
         return totals(rows) - totals(usual)
 
     steps, undoing = _first_steps(model)
-    lines = []
+    lines: list[Line] = []
     for column, (gene, (values, offset)) in enumerate(zip(genes, bends, strict=True)):
         values = _with_jumps(values)
         listed = values * undoing.sd[column] + undoing.mean[column]

@@ -145,6 +145,8 @@ def _data(panel: Panel) -> Iterator[str]:
     if panel.settings.shuffle:
         yield "The outcome was shuffled, to show what chance gives."
     yield normalisation(panel.model.chain.steps)
+    if len(panel.references):
+        yield f"The reference genes were {series(study.genes[panel.references].tolist())}."
     if panel.has_offsets:
         yield (
             "Each cohort's offset in each gene was estimated from comparisons within the training"

@@ -66,13 +66,14 @@ def effects_by_cohort(effects: dict[str, Floats], genes: list[str]) -> Figure:
 def _draw_cells(axes: Axes, cells: Floats, width: int, limits: tuple, label: str) -> None:
     """From 0 to `width` across, with a scale to the right."""
     extent = (0, width, len(cells) - 0.5, -0.5)
+    low, high = limits
     options: dict = {"cmap": "RdBu_r", "aspect": "auto", "interpolation": "none"}
-    axes.imshow(cells, extent=extent, vmin=limits[0], vmax=limits[1], **options)
+    axes.imshow(cells, extent=extent, vmin=low, vmax=high, **options)
     axes.set(xticks=[], frame_on=False)
-    across, high = axes.figure.get_size_inches()  # type: ignore[union-attr]
-    share = min(1.2 / high, 1)
+    across, tall = axes.figure.get_size_inches()  # type: ignore[union-attr]
+    share = min(1.2 / tall, 1)
     scale = axes.figure.add_axes((1 + 0.12 / across, 1 - share, 0.12 / across, share))
-    scale.imshow(np.linspace(1, 0, 64)[:, None], extent=(0, 1, *limits), **options)
+    scale.imshow(np.linspace(1, 0, 64)[:, None], extent=(0, 1, low, high), **options)
     scale.set(xticks=[], ylabel=label, frame_on=False)
     scale.yaxis.set(ticks_position="right", label_position="right")
     scale.locator_params(axis="y", nbins=2)

@@ -103,7 +103,7 @@ def _procedure(panel: Panel, assessment: Assessment) -> str:
 
 def _held_out_tables(panel: Panel, assessment: Assessment) -> dict[str, pd.DataFrame]:
     held, (repeat, fold) = assessment.held, panel.repeats_and_folds()
-    predictions = {"sample": panel.data.study.samples[held.samples]}
+    predictions: dict[str, np.ndarray] = {"sample": panel.data.study.samples[held.samples]}
     predictions |= kind_of(held.outcome).prediction_columns(held) | {"repeat": repeat, "fold": fold}
     if held.cohorts is not None:
         predictions["cohort"] = np.array(panel.data.cohorts)[held.cohorts]
