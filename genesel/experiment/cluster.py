@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -38,9 +37,10 @@ def on_cluster(address: str, values: dict[str, Any]) -> Iterator[Workers]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-    with _without_dask_noise(), client:
+
+    def results(batches: Iterator[list[Task]]) -> Iterator[list[Record]]:
         try:
-            yield partial(_results, client, values)
+            yield from _results(client, values, batches)
         except KilledWorker as error:
             raise BrokenExecutor(
                 f"{error.allowed_failures + 1} Dask workers died under one task, the last at"
@@ -52,9 +52,12 @@ def on_cluster(address: str, values: dict[str, Any]) -> Iterator[Workers]:
                 " libraries on every worker."
             ) from None
         except Exception as error:
-            if client.status == "running" and not isinstance(error, CancelledError):
+            if client.status == "running" and not isinstance(error, CancelledError | OSError):
                 raise
             raise BrokenExecutor(f"The Dask scheduler at {address} is lost.") from None
+
+    with _without_dask_noise(), client:
+        yield results
 
 
 def _results(
