@@ -14,7 +14,7 @@ from genesel.settings.cell import Source
 from genesel.spec.selecting import panel_spec
 
 
-class Selection(Tables):
+class PanelTables(Tables):
     """The tables of a `select`, with its first sentence and its model."""
 
     headline: str
@@ -29,7 +29,7 @@ def select(
     scheduler: str | None = None,
     overrides: Sequence[str] = (),
     **options: Any,
-) -> Selection:
+) -> PanelTables:
     """Find a panel, and estimate its accuracy. `data` is a DataFrame, AnnData, a file or several.
 
     The options are the command's, with `_` for `-`, and any other key of the spec. Those that name
@@ -47,7 +47,7 @@ def select(
         report = run_plan(
             plan, Path(place), jobs, scheduler, no_progress, saves_spec=not study
         ).whole()
-        selection = Selection(report.tables)
+        selection = PanelTables(report.tables)
         selection.headline, selection.model = report.headline, load_model(place)
     return selection
 

@@ -19,14 +19,14 @@ Model = Literal["full", "additive", "blocks"]
 DECIMALS = 9  # a smaller difference is rounding: a tie
 
 
-class Cells(NamedTuple):
+class BlockMeans(NamedTuple):
     methods: list[str]
     means: Floats  # methods by blocks
     counts: Floats
     within: float  # sum of squares about the cells' means
 
 
-class Fit(NamedTuple):
+class LinearFit(NamedTuple):
     effects: Floats  # of the methods, up to a constant
     covariance: Floats  # of the effects, in units of the error variance
     error_ss: float
@@ -109,7 +109,7 @@ def wilcoxon_holm(runs: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p_holm=(ascending * np.arange(len(table), 0, -1)).cummax().clip(upper=1))
 
 
-def _cells(runs: pd.DataFrame) -> Cells:
+def _cells(runs: pd.DataFrame) -> BlockMeans:
     runs = runs.dropna(subset="value")
     method, methods = pd.factorize(runs["method"], use_na_sentinel=False)
     block, blocks = pd.factorize(runs["block"], use_na_sentinel=False)
@@ -120,20 +120,20 @@ def _cells(runs: pd.DataFrame) -> Cells:
     means = sums / np.maximum(counts, 1)
     complete = (counts == 0).sum(axis=0) == 0
     if not complete.any():
-        return Cells([], np.empty((0, 0)), np.empty((0, 0)), 0.0)
+        return BlockMeans([], np.empty((0, 0)), np.empty((0, 0)), 0.0)
     within = np.square(values - means[method, block])[complete[block]].sum()
-    return Cells(list(methods), means[:, complete], counts[:, complete], within)
+    return BlockMeans(list(methods), means[:, complete], counts[:, complete], within)
 
 
-def _full(cells: Cells) -> Fit:
+def _full(cells: BlockMeans) -> LinearFit:
     """A mean for every cell."""
     n_blocks = cells.means.shape[1]
     variances = (1 / cells.counts).sum(axis=1) / n_blocks**2
     error_df = int(cells.counts.sum()) - cells.counts.size
-    return Fit(cells.means.sum(axis=1) / n_blocks, np.diag(variances), cells.within, error_df)
+    return LinearFit(cells.means.sum(axis=1) / n_blocks, np.diag(variances), cells.within, error_df)
 
 
-def _additive(cells: Cells) -> Fit:
+def _additive(cells: BlockMeans) -> LinearFit:
     """An effect for each method and each block, by least squares with the blocks eliminated."""
     means, counts = cells.means, cells.counts
     shares = counts / counts.sum(axis=0)
@@ -143,17 +143,17 @@ def _additive(cells: Cells) -> Fit:
     effects = covariance @ (counts * centred).sum(axis=1)
     residuals = centred - effects[:, None] + effects @ shares
     error_df = int(counts.sum()) - sum(counts.shape) + 1
-    return Fit(effects, covariance, cells.within + (counts * residuals**2).sum(), error_df)
+    return LinearFit(effects, covariance, cells.within + (counts * residuals**2).sum(), error_df)
 
 
-def _main_effect(cells: Cells) -> float:
+def _main_effect(cells: BlockMeans) -> float:
     """The sum of squares between the rows' unweighted means (Yates's weighted squares of means)."""
     fit = _full(cells)
     weights = 1 / fit.covariance.diagonal()
     return float(weights @ (fit.effects - np.average(fit.effects, weights=weights)) ** 2)
 
 
-def _variance(fit: Fit) -> float:
+def _variance(fit: LinearFit) -> float:
     """The error's mean square, or NaN if there is no error to test against."""
     measured = fit.error_df > 0 and fit.error_ss > 10.0 ** (-2 * DECIMALS)
     return fit.error_ss / fit.error_df if measured else np.nan

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,11 @@ def load(cell: Cell, given: Study | None = None) -> Data:
     source = cell.dataset
     options = source.model_dump()
     path, more = options.pop("path"), options.pop("more")
-    study = given or load_dataset([path, *more] if more else path, **options)
+    read = partial(load_dataset, [path, *more] if more else path, **options)
+    study = given or read()
+    named = [gene for gene in (*cell.force, *(cell.genes or ())) if gene in study.sample_table]
+    if named and not given:  # it looked like sample data, and the user says that it is a gene
+        study = read(expected_genes=[*study.genes.tolist(), *named])
     find_groups = source.groups != "none"
     study = recognised(study, find_groups, find_cohorts=source.cohort != "none")
     study = as_atlas(study, cell)

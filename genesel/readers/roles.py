@@ -16,7 +16,7 @@ _FILE_TYPES = (".csv", ".tsv", ".txt", ".cls", ".xlsx", ".xls")
 
 
 @dataclass(frozen=True)
-class Vector:
+class GivenColumn:
     """Sample data that the caller gave as a Series or an array."""
 
     texts: list[str]
@@ -34,7 +34,7 @@ class Roles:
     covariates: list[str] = field(default_factory=list)
     declined: set[str] = field(default_factory=set)  # "groups" and "cohorts", if named as none
     file: LabelFile | None = None
-    vectors: dict[str, Vector] = field(default_factory=dict)
+    vectors: dict[str, GivenColumn] = field(default_factory=dict)
 
     @property
     def design(self) -> list[str]:
@@ -118,7 +118,7 @@ def _covariates(given: Any) -> list[tuple[str, Any]]:
     return [(f"covariate_{k}", value) for k, value in enumerate(several, 1)]
 
 
-def _vector(values: Any, role: str, table_index: Any) -> Vector:
+def _vector(values: Any, role: str, table_index: Any) -> GivenColumn:
     import pandas as pd
 
     if np.ndim(values) != 1:
@@ -132,4 +132,4 @@ def _vector(values: Any, role: str, table_index: Any) -> Vector:
             series, own = series.reindex(table_index), False
     texts = list(map(spell, series.astype(object).where(series.notna(), None)))
     counted = index.equals(pd.RangeIndex(len(index)))
-    return Vector(texts, list(map(spell, index)) if own and not counted else None)
+    return GivenColumn(texts, list(map(spell, index)) if own and not counted else None)

@@ -12,7 +12,7 @@ from genesel.kernels.arrays import Names
 from genesel.readers import outcomes, vocabulary
 from genesel.readers.cleaning import with_genes, without_ignored
 from genesel.readers.delimited import spell
-from genesel.readers.roles import Roles, Vector
+from genesel.readers.roles import GivenColumn, Roles
 from genesel.readers.sample_names import match_samples
 from genesel.readers.sample_sheets import Joined, join
 from genesel.readers.table import Request, Table
@@ -68,7 +68,7 @@ def _without_named_genes(table: Table, named: frozenset[str]) -> tuple[Study, di
     return with_genes(study, ~is_named), own
 
 
-def _aligned(vector: Vector, role: str, table: Table) -> list[str]:
+def _aligned(vector: GivenColumn, role: str, table: Table) -> list[str]:
     samples, place = table.data.samples.tolist(), table.data.name
     if vector.samples is None:
         if len(vector.texts) != len(samples):

@@ -35,7 +35,7 @@ def test_a_table_without_the_references_is_refused(assay):
 def test_references_are_stable_and_well_expressed():
     rng, y = np.random.default_rng(0), np.arange(40) % 2
     logs = rng.normal(8, 1, (40, 200)) + np.linspace(4, -4, 200)
-    logs[:, [1, 2, 198]] = [12, 12, 4] + rng.normal(0, 0.05, (40, 3))
+    logs[:, [1, 2, 198]] = rng.normal([12, 12, 4], 0.05, (40, 3))
     logs[:, 50] += 4 * y
     selector = genesel.GeneSelector(1, reference=2).fit(logs + rng.normal(0, 2, (40, 1)), y)
     assert selector.genes_ == ["gene_51"] and selector.model_.chain.references.tolist() == [1, 2]

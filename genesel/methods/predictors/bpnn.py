@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Fitted
-from genesel.methods.predictors.scaling import Linear, centred_by_range, row_products
+from genesel.methods.predictors.scaling import ScaledLinear, centred_by_range, row_products
 from genesel.methods.predictors.scikit import OneClass, among_all_classes, short_seed, unchecked
 from genesel.settings.classifiers import Bpnn
 
@@ -21,7 +21,7 @@ JITTER = 1e-8  # lets a singular Gram matrix be factored
 
 @dataclass(frozen=True)
 class Perceptron:
-    hidden: Linear
+    hidden: ScaledLinear
     weights: Floats  # hidden units by outputs
     offsets: Floats
     present: Ints
@@ -54,7 +54,7 @@ def fit(data: Training, settings: Bpnn, seed: int) -> Fitted:
     weights = stretch * model.coefs_[0].T
     if in_span:
         weights = scaling.combine(np.linalg.solve(inputs.T, weights.T).T, data.X)
-    hidden = Linear(scaling, weights, model.intercepts_[0])
+    hidden = ScaledLinear(scaling, weights, model.intercepts_[0])
     return Perceptron(hidden, model.coefs_[1], model.intercepts_[1], present, data.n_classes)
 
 

@@ -62,7 +62,7 @@ def centred_by_range(X: Floats) -> Scaling:
 
 
 @dataclass(frozen=True)
-class Linear:
+class ScaledLinear:
     """Linear functions of the scaled genes."""
 
     scaling: Scaling

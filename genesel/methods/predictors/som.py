@@ -12,7 +12,7 @@ from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import kernel
 from genesel.methods.predictors.contract import Fitted
-from genesel.methods.predictors.scaling import Linear, Scaling
+from genesel.methods.predictors.scaling import ScaledLinear, Scaling
 from genesel.settings.classifiers import Som
 
 STEPS_PER_UNIT = 30
@@ -22,7 +22,7 @@ STEPS_PER_CALL = 256
 
 @dataclass(frozen=True)
 class Map:
-    nearness: Linear  # largest for the nearest of the units that won a training row
+    nearness: ScaledLinear  # largest for the nearest of the units that won a training row
     class_shares: Floats  # of the rows that each of those won
 
     def scores(self, X: Floats) -> Floats:
@@ -53,7 +53,7 @@ def fit(data: Training, settings: Som, seed: int) -> Fitted:
     np.add.at(won, (to_units.argmin(axis=1), data.y), 1)
     labelled = won.any(axis=1)
     units = centring.combine(shares.T[labelled], data.X)
-    nearness = Linear(centring, units, -np.square(units).sum(axis=1) / 2)
+    nearness = ScaledLinear(centring, units, -np.square(units).sum(axis=1) / 2)
     return Map(nearness, won[labelled] / won[labelled].sum(axis=1, keepdims=True))
 
 

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Fitted
-from genesel.methods.predictors.scaling import Linear, centred_by_range
+from genesel.methods.predictors.scaling import ScaledLinear, centred_by_range
 from genesel.methods.predictors.scikit import OneClass, among_all_classes, copies_needed, unchecked
 from genesel.settings.classifiers import Svm
 
@@ -17,7 +17,7 @@ ROWS_PER_GENE = 5  # beyond this, libsvm's few inner products cost less than the
 
 @dataclass(frozen=True)
 class PairwiseVote:
-    margins: Linear  # one a pair of present classes; positive for the first of the two
+    margins: ScaledLinear  # one a pair of present classes; positive for the first of the two
     present: Ints
     n_classes: int
 
@@ -49,7 +49,9 @@ def fit(data: Training, settings: Svm, seed: int) -> Fitted:
 
     shares = _row_shares(machine, y).reshape(-1, copies, len(data.y)).sum(axis=1)
     sign = -1 if len(present) == 2 else 1  # scikit-learn turns a lone pair round
-    margins = Linear(scaling, scaling.combine(sign * shares, data.X), sign * machine.intercept_)
+    margins = ScaledLinear(
+        scaling, scaling.combine(sign * shares, data.X), sign * machine.intercept_
+    )
     return PairwiseVote(margins, present, data.n_classes)
 
 
