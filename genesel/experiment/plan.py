@@ -177,7 +177,7 @@ def _work(
         exclude={**dict.fromkeys(after_ranking, True), "estimator": {"final_fit"}}
     )
     pool_key = key(before, design.across_cohorts, len(candidates.columns))
-    work_key = key(pool_key, settings.search, settings.classifier, in_detail)
+    work_key = key(pool_key, settings.estimator, settings.search, settings.classifier, in_detail)
     if settings.shuffle:
         design = shuffled(design, settings.seed, settings.shuffle)
     return Work(work_key, pool_key, digest, settings, design, candidates, in_detail)
