@@ -74,7 +74,7 @@ class Profiles(NamedTuple):
         return marking * (marking >= np.minimum(OWN_GAP, best / 2))
 
 
-def _column_sums(cells: Any) -> list[Floats]:
+def _column_sums(cells: Any) -> list[np.ndarray]:
     """Of the values, of their squares, and of the cells that have one."""
     if isinstance(cells, np.ndarray):
         return [cells.sum(axis=0), np.einsum("cg,cg->g", cells, cells), (cells > 0).sum(axis=0)]

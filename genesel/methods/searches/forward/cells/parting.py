@@ -70,15 +70,18 @@ def correlations_within(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
 
 @kernel
 def _confuse(
-    confusion: Floats,
-    gaps: Floats,
-    gained: Floats,
-    loading: Floats,
-    distances: Floats,
-    stretch: Floats,
+    confusion: np.ndarray,
+    gaps: np.ndarray,
+    gained: np.ndarray,
+    loading: np.ndarray,
+    distances: np.ndarray,
+    stretch: np.ndarray,
     weights: Floats,
 ) -> None:
-    """Take the last gene out of the gaps, and sum each type's confusion with each next gene."""
+    """Take the last gene out of the gaps, and sum each type's confusion with each next gene.
+
+    All but the weights are float32, which doubles the speed.
+    """
     one = np.float32(1)
     for place in range(len(gaps)):
         total = confusion[place]
