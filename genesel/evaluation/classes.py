@@ -12,7 +12,7 @@ from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_coho
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import UNKNOWN, Interval, interval
 from genesel.evaluation.shares import effective_samples, share
-from genesel.kernels.arrays import Floats, Mask
+from genesel.kernels.arrays import Floats, Ints, Mask
 
 # An AUC near 1 has hardly any variance, but is known no better than a share of so many trials.
 _AUC_TRIALS_PER_SAMPLE = 1.5
@@ -58,14 +58,53 @@ def class_auc(held: HeldOut, label: int) -> Estimate:
     case = held.codes == label
     if case.all() or not case.any():
         return unknown(held)
-    step = np.unique(held.scores[:, label], return_inverse=True)[1]
-    cases, others = (held.weights * side / (held.weights @ side) for side in (case, ~case))
-    cases_at, others_at = np.bincount(step, cases), np.bincount(step, others)
-    below, above = others_at.cumsum() - others_at / 2, 1 - cases_at.cumsum() + cases_at / 2
-    ordered = np.where(case, below[step], above[step])
-    value = min(float(cases @ ordered), 1)
-    trials = _AUC_TRIALS_PER_SAMPLE * effective_samples(held, cases + others)
-    return Estimate(value, (cases + others) * (ordered - value), trials=trials)
+    shares, ordered = _placements(held, label, np.zeros(len(held), np.int64))
+    value = min(float((shares * case) @ ordered), 1)
+    trials = _AUC_TRIALS_PER_SAMPLE * effective_samples(held, shares)
+    return Estimate(value, shares * (ordered - value), trials=trials)
+
+
+def values_by_part(held: HeldOut, parts: Ints) -> dict[str, Floats]:
+    """The compared metrics of each part by itself. A grid's many trials take one pass so."""
+
+    def mean(values: np.ndarray, weights: Floats) -> Floats:
+        totals = np.bincount(parts, weights)
+        return np.bincount(parts, weights * values) / np.where(totals > 0, totals, np.nan)
+
+    each, mirrored = [], held.scores.shape[1] == 2
+    for label in range(mirrored, held.scores.shape[1]):
+        shares, ordered = _placements(held, label, parts)
+        has_both = np.bincount(parts, shares) > 1.5
+        known = mirrored | (np.bincount(parts, held.scores[:, label]) > 0)
+        own = mean(ordered, shares * (held.codes == label))
+        each.append(np.where(has_both & known, own, np.nan))
+    counts, right = np.isfinite(each).sum(axis=0), held.predicted == held.codes
+    return {
+        "auc": np.nansum(each, axis=0) / np.where(counts, counts, np.nan),
+        "balanced_accuracy": mean(right, _evened(held.weights, parts, held.codes)),
+        "accuracy": mean(right, held.weights),
+    }
+
+
+def _placements(held: HeldOut, label: int, parts: Ints) -> tuple[Floats, Floats]:
+    """Within its part, each row's share of its side, and of the other that it is well placed to."""
+    case = held.codes == label
+    shares = _evened(held.weights, parts, case)
+    ranks = np.unique(held.scores[:, label], return_inverse=True)[1]
+    keys, step = np.unique(parts * len(held) + ranks, return_inverse=True)
+    first = np.searchsorted(keys, keys - keys % len(held))
+
+    def below(side: Mask) -> Floats:
+        at = np.bincount(step, shares * side)
+        before = at.cumsum() - at
+        return (before - before[first] + at / 2)[step]
+
+    return shares, np.where(case, below(~case), 1 - below(case))
+
+
+def _evened(weights: Floats, parts: Ints, kinds: np.ndarray) -> Floats:
+    """To sum to 1 for each kind in each part."""
+    return class_weights(parts * (int(kinds.max()) + 1) + kinds, weights)
 
 
 COMPARED = {"auc": auc, "balanced_accuracy": balanced_accuracy, "accuracy": accuracy}
@@ -134,8 +173,7 @@ def _by_class(held: HeldOut) -> Floats:
     """Weights that sum to 1 in each class, and count its cohorts alike."""
     weights = held.weights
     if held.cohorts is not None:
-        cell = held.cohorts * held.scores.shape[1] + held.codes
-        weights = class_weights(cell, weights)
+        weights = _evened(weights, held.cohorts, held.codes)
     return class_weights(held.codes, weights)
 
 

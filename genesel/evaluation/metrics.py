@@ -4,15 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
+from itertools import pairwise
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from genesel.core.outcome import Outcome
+from genesel.core.outcome import Classes, Outcome
+from genesel.evaluation import classes
 from genesel.evaluation.estimates import Metric
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import UNKNOWN, Interval, difference
-from genesel.kernels.arrays import Floats
+from genesel.kernels.arrays import Floats, Ints
 
 PANEL, COVARIATES, ALL = "panel", "covariates", "all"
 WITHIN = "within_cohorts"  # the panel's method, in splits that mix the cohorts
@@ -49,10 +51,19 @@ def main_metric(outcome: Outcome) -> str:
     return next(iter(measures(outcome).COMPARED))
 
 
-def values_of(held: HeldOut) -> dict[str, float]:
-    """The compared metrics without intervals, on the scales of metrics.csv."""
-    compared = measures(held.outcome).COMPARED.items()
-    return {name: unit(name) * held.estimate(metric).value for name, metric in compared}
+def values_by_trial(held: HeldOut, trials: Ints) -> dict[str, Floats]:
+    """The compared metrics on the scales of metrics.csv. `trials` ascends from 0 without a gap."""
+    if trials[-1] and isinstance(held.outcome, Classes) and held.cohorts is None:
+        apart = np.unique(trials * (held.samples.max() + 1) + held.samples, return_inverse=True)[1]
+        values = classes.values_by_part(replace(held, samples=apart), trials)
+    else:
+        bounds = pairwise(np.searchsorted(trials, range(trials[-1] + 2)))
+        each = [held[start:end] for start, end in bounds] if trials[-1] else [held]
+        values = {
+            name: np.array([own.estimate(metric).value for own in each])
+            for name, metric in measures(held.outcome).COMPARED.items()
+        }
+    return {name: unit(name) * own for name, own in values.items()}
 
 
 def unit(metric: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from genesel.evaluation.held_out import HeldOut
-from genesel.evaluation.metrics import main_metric, measures, values_of
+from genesel.evaluation.metrics import main_metric, measures, values_by_trial
 from genesel.evaluation.splits import FINAL, bootstrap_accuracies
 from genesel.experiment.journal import Journal
 from genesel.experiment.plan import PlannedCell
@@ -42,7 +42,8 @@ class WorkResult:
     @cached_property
     def held_out(self) -> list[Record]:
         """The tasks that predicted samples they had not seen."""
-        return [record for records in self.trials for record in self._unseen(records)]
+        first = 1 if isinstance(self.work.settings.estimator, Bootstrap) else 0
+        return [record for records in self.trials for record in records[first:] if record["rows"]]
 
     @cached_property
     def held(self) -> HeldOut:
@@ -54,7 +55,7 @@ class WorkResult:
             covariates = standardized(Standardizing.of(design.covariates), design.covariates[rows])
         return HeldOut(
             design.outcome[rows],
-            np.concatenate([record["scores"] for record in records]),
+            np.array([row for record in records for row in record["scores"]], np.float64),
             np.concatenate([record["predicted"] for record in records]),
             rows,
             design.groups[rows],
@@ -69,25 +70,24 @@ class WorkResult:
         """Each trial's value of the metrics on which models are compared."""
         metrics = measures(self.work.design.outcome).COMPARED
         estimates = {name: np.full(len(self.trials), np.nan) for name in metrics}
-        sizes = [sum(len(r["rows"]) for r in self._unseen(records)) for records in self.trials]
-        for trial, (size, end) in enumerate(zip(sizes, np.cumsum(sizes), strict=True)):
-            if size:
-                held = self.held if size == len(self.held) else self.held[end - size : end]
-                for name, value in (values_of(held) | self._bootstrapped(trial, held)).items():
-                    estimates[name][trial] = value
+        if not self.held_out:
+            return estimates
+        held = self.held
+        trials = np.array([record["trial"] for record in self.held_out])[held.splits]
+        tested, numbers = np.unique(trials, return_inverse=True)
+        for name, values in values_by_trial(held, numbers).items():
+            estimates[name][tested] = values
+        if isinstance(self.work.settings.estimator, Bootstrap):
+            for trial in tested:
+                plain, balanced = self._bootstrapped(trial, held[trials == trial])
+                estimates["accuracy"][trial] = 100 * plain
+                estimates["balanced_accuracy"][trial] = 100 * balanced
         return estimates
 
-    def _unseen(self, records: list[Record]) -> list[Record]:
-        first = 1 if isinstance(self.work.settings.estimator, Bootstrap) else 0
-        return [record for record in records[first:] if record["rows"]]
-
-    def _bootstrapped(self, trial: int, held: HeldOut) -> dict[str, float]:
-        if not isinstance(estimator := self.work.settings.estimator, Bootstrap):
-            return {}
+    def _bootstrapped(self, trial: int, held: HeldOut) -> tuple[float, float]:
         y, refitted = self.work.design.outcome.levels, joined(self.trials[trial][:1], "predicted")
-        plus = isinstance(estimator, Bootstrap632Plus)
-        plain, balanced = bootstrap_accuracies(y, refitted, held.samples, held.predicted, plus)
-        return {"accuracy": 100 * plain, "balanced_accuracy": 100 * balanced}
+        plus = isinstance(self.work.settings.estimator, Bootstrap632Plus)
+        return bootstrap_accuracies(y, refitted, held.samples, held.predicted, plus)
 
     def of_panels(self, field: str) -> Floats:
         """By trial: the final search's value or, without one, the mean over the splits."""

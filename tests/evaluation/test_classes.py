@@ -11,7 +11,7 @@ from sklearn import metrics
 from genesel.evaluation import classes
 from genesel.evaluation.held_out import Question
 from genesel.evaluation.intervals import interval
-from genesel.evaluation.metrics import metric_rows
+from genesel.evaluation.metrics import metric_rows, unit, values_by_trial
 from tests.evaluation.predictions import held_out
 
 TWO = Question(positive=1)
@@ -151,3 +151,13 @@ def test_intervals_hold_the_mean_of_all_cohorts_like_these(n_cohorts):
         limits.append(interval(classes.balanced_accuracy(held), held))
     _, low, high = np.transpose(limits)
     assert np.mean((low < truth) & (truth < high)) > 0.9 and np.mean(high - low) < 0.4
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_all_trials_at_once_equal_each_by_itself(n_classes):
+    rng, trials = np.random.default_rng(0), np.arange(240) // 6
+    samples, votes = rng.integers(12, size=240), rng.integers(1, 4, (240, n_classes))
+    held = held_out(samples % n_classes, votes / votes.sum(axis=1, keepdims=True), samples)
+    for name, values in values_by_trial(held, trials).items():
+        each = [classes.COMPARED[name](held[trials == trial]).value for trial in range(40)]
+        assert_allclose(values / unit(name), each, atol=1e-12)
