@@ -129,7 +129,7 @@ def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:
     for start in range(0, len(study.samples), height):
         rows = slice(start, start + height)
         table = _aligned(study.values[rows], places)
-        if study.scale == "ct" != named.scale:
+        if study.scale == "ct" and named.scale != "ct":
             table = from_cycles(table, named.scale)
         own = None if covariates is None else covariates[rows]
         parts.append(_checked(named, table, places >= 0, named.model.predict(table, own, mode)))

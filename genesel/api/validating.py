@@ -1,5 +1,6 @@
 """A locked model, set against the known outcomes of another table."""
 
+import hashlib
 import logging
 import os
 from dataclasses import replace
@@ -42,8 +43,6 @@ def validate(
     from genesel.report.validation import validation_report
 
     model = model if isinstance(model, SavedModel) else load_model(model)
-    if out is not None and Path(out, "run.json").exists():
-        raise InputError(f"{out} holds a run, whose files would be lost. Give another --out.")
     if prevalence is not None:
         model = SavedModel(_at_prevalence(model.named, prevalence))
     answers = model.answers(data, mode_of(alone, together), reading)
@@ -51,10 +50,29 @@ def validate(
     answers = answers._replace(study=replace(study, cohorts=answers.study.cohorts))
     report = validation_report(_validation(model.named, answers))
     if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
-        for name, content in report.files.items():
-            Path(out, name).write_bytes(content)
+        _write(Path(out), report.files)
     return report
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    """Only over what an earlier validation wrote, and nobody has changed since."""
+    record = folder / "validation.sha256"
+    ours = record.read_text("utf-8").splitlines() if record.is_file() else []
+    for name in files:
+        if (path := folder / name).exists() and _listed(name, path.read_bytes()) not in ours:
+            raise InputError(f"{path} would be lost. Give another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for line in ours:
+        stale = folder / Path(line.partition("  ")[2]).name
+        if stale.is_file() and _listed(stale.name, stale.read_bytes()) == line:
+            stale.unlink()
+    record.write_text("".join(_listed(*file) + "\n" for file in files.items()), "utf-8")
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def _listed(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}"
 
 
 def _at_prevalence(named: NamedModel, percent: float) -> NamedModel:
@@ -136,3 +154,5 @@ def log_accuracy(named: NamedModel, answers: Answers, was_asked: bool) -> None:
         *(100 * accuracy(held).value, (held.predicted == held.codes).sum(), len(held)),
         100 * balanced_accuracy(held).value,
     )
+    if n_seen := np.count_nonzero(answers.trained_on & outcome.known):
+        log.info("That is too high: the model was trained on %d of these samples.", n_seen)

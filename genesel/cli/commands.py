@@ -8,7 +8,7 @@ import click
 
 from genesel import __version__
 from genesel.cli import options
-from genesel.cli.output import execute, print_csv, print_plan, print_report
+from genesel.cli.output import print_csv, print_plan, print_report, run_and_print
 from genesel.cli.process import Group, set_up
 from genesel.core.errors import InputError
 
@@ -47,7 +47,7 @@ def run(
             print_plan(plan)
         else:
             folder = out / plan.spec.name if out and len(plans) > 1 else out
-            code = max(code, execute(plan, folder, jobs, scheduler))
+            code = max(code, run_and_print(plan, folder, jobs, scheduler))
     sys.exit(code)
 
 
@@ -75,7 +75,7 @@ def select(
     spec = panel_spec(data, given, assignments)
     from genesel.api.running import checked_plan
 
-    sys.exit(execute(checked_plan(spec), out, jobs, scheduler, saves_spec=True))
+    sys.exit(run_and_print(checked_plan(spec), out, jobs, scheduler, saves_spec=True))
 
 
 @main.command()
@@ -104,13 +104,14 @@ def predict(model: Path, data: str, alone: bool, together: bool, **reading: Any)
     "--out",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="Where the files go. [default: results/DATA_validation]",
+    help="Where the files go. [default: results/MODEL_on_DATA]",
 )
 def validate(model: Path, data: str, out: Path | None, **given: Any) -> None:
     """Judge the model.json that `select` wrote on an independent cohort, DATA."""
     from genesel.api import validating
 
-    out = out or Path("results", f"{Path(data).name.partition('.')[0]}_validation")
+    run = model.resolve().parent.name if model.name == "model.json" else model.stem
+    out = out or Path("results", f"{run}_on_{Path(data).name.partition('.')[0]}")
     print_report(validating.validate(model, data, out=out, **given), out)
 
 

@@ -21,7 +21,7 @@ _MOST_PRINTED_FAILURES = 5
 _ROWS_PRINTED = 20_000  # at a time: as texts, an atlas's answers would take gigabytes
 
 
-def execute(
+def run_and_print(
     plan: "Plan",
     out: Path | None,
     jobs: int | None,

@@ -66,7 +66,7 @@ def _covariate(name: str, texts: Names) -> Covariate:
 def _numbers(texts: Names) -> Floats:
     def number(text: str) -> float:
         try:
-            return value if np.isfinite(value := float(text.replace(",", "."))) else np.nan
+            return value if np.isfinite(value := float(text)) else np.nan
         except ValueError:
             return np.nan
 

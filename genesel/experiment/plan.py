@@ -176,7 +176,7 @@ def _work(
     before = settings.model_dump_json(
         exclude={**dict.fromkeys(after_ranking, True), "estimator": {"final_fit"}}
     )
-    pool_key = key(before, design.across_cohorts, len(candidates.columns))
+    pool_key = key(before, design.across_cohorts, candidates.digest())
     work_key = key(pool_key, settings.estimator, settings.search, settings.classifier, in_detail)
     if settings.shuffle:
         design = shuffled(design, settings.seed, settings.shuffle)

@@ -75,7 +75,7 @@ def candidates_of(method: Method, study: Study) -> Candidates:
 
 def pool_size(method: Method) -> int | None:
     """The genes that the ranking keeps, or None for all."""
-    if method.ranking.method == "none":
+    if not method.ranking.filters:
         return None
     return max(method.ranking.pool or max(DEFAULT_POOL, method.n_genes or 0), len(method.force))
 

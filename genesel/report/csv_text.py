@@ -27,6 +27,8 @@ def _cells(values: Any) -> list[Any]:
 def _cell(value: Any) -> Any:
     if isinstance(value, float):  # adding 0 turns -0 into 0
         return f"{value + 0.0:.8g}" if value == value else ""
+    if isinstance(value, str) and "\r" in value:  # the csv module would not quote it
+        value = value.replace("\r\n", "\n").replace("\r", "\n")
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

@@ -79,8 +79,12 @@ class Ranking(Settings):
     """Genes to keep. By default 100, or `n_genes` if that is more."""
 
     @property
+    def filters(self) -> bool:
+        return self.method != "none"
+
+    @property
     def outcomes(self) -> frozenset[str]:
-        return ANY_OUTCOME if self.method == "none" else MethodSettings.outcomes
+        return MethodSettings.outcomes if self.filters else ANY_OUTCOME
 
 
 class Method(Settings):

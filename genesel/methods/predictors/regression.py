@@ -18,7 +18,7 @@ def row_weights(data: Training) -> Floats:
     return sample_shares(data.y, data.groups)
 
 
-def covariates_of(data: Training) -> Floats:
+def covariate_columns(data: Training) -> Floats:
     return np.empty((len(data.X), 0)) if data.covariates is None else data.covariates
 
 
@@ -69,7 +69,10 @@ def unexplained(values: Floats, weights: Floats, data: Training) -> Floats:
 def excess_events(data: Training, weights: Floats) -> Floats:
     """Martingale residuals: each row's event, less what its time, cohort and covariates expect."""
     assert isinstance(data.outcome, Survival)
-    sets, known = RiskSets(data.outcome, weights, data.groups, data.cohorts), covariates_of(data)
+    sets, known = (
+        RiskSets(data.outcome, weights, data.groups, data.cohorts),
+        covariate_columns(data),
+    )
     risks = np.zeros(len(known))
     if known.size:
         risks = known @ sets.fit(known, np.full(known.shape[1], COVARIATE_PENALTY)).coefficients

@@ -12,7 +12,7 @@ from genesel.methods.predictors.regression import (
     COVARIATE_PENALTY,
     StandardGenes,
     centred,
-    covariates_of,
+    covariate_columns,
     noisiness,
     standardised,
 )
@@ -63,7 +63,7 @@ class Ridge:
             products = (self.columns @ self.columns.T).astype(float)
             rounding = 1e-4 * products.diagonal().max() + 1e-9
             self.columns = np.linalg.cholesky(products + rounding * np.eye(len(products)))
-        self.covariates = covariates_of(data)
+        self.covariates = covariate_columns(data)
         self.known = centred(self.covariates, weights, data.cohorts)
 
     def fitted(self, solve: Solver, residuals: Floats, information: float) -> WeightedSum:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -30,6 +31,11 @@ class Candidates(NamedTuple):
     forced: Ints
     scale: Scale | None  # of the table
     references: Ints = np.arange(0)  # those that the user named
+
+    def digest(self) -> int:
+        """The same names may come to mean other columns, as when a file of symbols is mended."""
+        parts = (self.columns, self.forced, self.references)
+        return zlib.crc32(b"|".join(part.tobytes() for part in parts))
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ WELL_EXPRESSED = 0.8  # references come from the genes above this quantile of le
 MEASURABLE = 0.3  # a marker must lie above this quantile, at least where it is high
 TARGETED = 1000  # a table of fewer genes is an assay already, and all of them are measurable
 DEEPEST = -12.0  # log2 against the references: an assay sees nothing below it
-LARGEST_LOG = 45.0
+SURELY_LINEAR = 45.0  # no log, and no count of cycles, is larger
 _SHORTLIST = 50
 
 
@@ -40,12 +40,12 @@ class Relative(Step):
         return self.genes if self.is_assay else self.genes[:0]
 
     def __call__(self, X: Floats, table: Any) -> Floats:
-        """The values are read as linear or as logs, whichever they evidently are."""
+        """Each sample is read as linear or as logs, whichever it evidently is."""
         own = dense(table, self.genes)
         if not own.size:
             return _logs(X, self.scale)
         level, was_linear = medians(own.T), self.scale in ("counts", "linear")
-        surely_linear = level > max(LARGEST_LOG, 0 if was_linear else 3 * self.usual)
+        surely_linear = level > max(SURELY_LINEAR, 0 if was_linear else 3 * self.usual)
         if was_linear and surely_linear.all():
             return self._against(X, own, "linear")
         as_logs = self._against(X, own, "log" if was_linear else self.scale)
@@ -56,8 +56,7 @@ class Relative(Step):
             return as_logs
         as_linear = self._against(X, own, "linear")
         leaning = 0 if self.scale is None else 1 if was_linear and self.usual < 200 else -1
-        misfit = self._misfit(as_linear) - self._misfit(as_logs)
-        fits = (np.median(misfit) if self.scale else misfit) < leaning
+        fits = self._misfit(as_linear) < self._misfit(as_logs) + leaning
         return np.where((surely_linear | fits & ~surely_logs)[:, None], as_linear, as_logs)
 
     def _against(self, X: Floats, references: Floats, scale: Scale | None) -> Floats:
@@ -101,7 +100,7 @@ class Levels:
             own, own_scale = values[rows], scale
             if scale == "log" or (design.cohorts is not None and scale == "linear"):
                 some = own[:20][~np.isnan(own[:20])]
-                own_scale = "linear" if is_linear(some) or some.mean() > LARGEST_LOG else "log"
+                own_scale = "linear" if is_linear(some) or some.mean() > SURELY_LINEAR else "log"
             if own_scale in ("counts", "linear"):
                 own = np.maximum(own, log_floor(own) or 0.5)
             logs[rows] = _logs(own, own_scale)
