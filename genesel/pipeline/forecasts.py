@@ -13,7 +13,7 @@ from genesel.methods.predictors.linear import LinearModel, ridge_solution
 from genesel.methods.predictors.regression import (
     COVARIATE_PENALTY,
     centred,
-    covariates_of,
+    covariate_columns,
     row_weights,
     scales_of,
     unexplained,
@@ -85,7 +85,7 @@ def _rescaled(
     The covariates get new weights. What the genes add to them is shrunk by the ridge and flattered
     by the search, so it gets the slope that it showed on the unseen rows.
     """
-    known = centred(covariates_of(data), weights, data.cohorts)
+    known = centred(covariate_columns(data), weights, data.cohorts)
     added = unexplained(unseen, weights, data)
     scale = scales_of(unseen, added, weights)
     columns = np.hstack([added * scale, known])
@@ -97,7 +97,7 @@ def _rescaled(
     change = np.append(np.zeros(data.X.shape[1]), others - slope * shared)
     rescaled = replace(total, weights=slope * total.weights + change)
     moved = np.average(rescaled.scores(data.inputs)[:, 0] - own, weights=weights)
-    risks = slope * added + covariates_of(data) @ others[:, None]
+    risks = slope * added + covariate_columns(data) @ others[:, None]
     return replace(rescaled, intercept=total.intercept - moved), centred(risks, weights, None)[:, 0]
 
 
