@@ -47,6 +47,7 @@ def fit(data: Training, settings: Linear, seed: int) -> LinearModel:
     if not scale.logged.any():
         return _on_scale(scale, ridge, data)
 
+    scale = replace(scale, high=np.minimum(scale.high, values.max()))  # a power soon runs away
     # Skew may come from the genes, or from effects that multiply: the likelier model tells.
     plain = Straightening.of(values, weights, may_log=False)
     fenced = np.clip(values, scale.low, scale.high)
