@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from genesel.core.outcome import Survival
-from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.arrays import Floats, Ints, Mask
+from genesel.kernels.jit import kernel
 
 _MOST_STEPS = 100
-_CLOSE = 1e-12  # of log-likelihood, left to gain
+_CLOSE = 1e-7  # of log-likelihood, left to gain before the last step
 _WIDEST = 300.0  # between log hazards, so that no sum of hazards is rounded to 0
 
 
@@ -32,14 +33,12 @@ class RiskSets:
         # A moment is a time in a stratum, and a turn is one patient's event at a moment.
         keys = times if strata is None else strata * n + times
         moments, self._moment = np.unique(keys, return_inverse=True)
-        self._order = np.argsort(self._moment, kind="stable")
-        self._starts = np.searchsorted(self._moment[self._order], np.arange(len(moments)))
-        self._borders = np.flatnonzero(np.diff(moments // n)) + 1
-        self._died, n_groups = self.events > 0, groups.max() + 1
-        self._turns = np.unique((self._moment * n_groups + groups)[self._died]) // n_groups
+        died, n_groups = self.events > 0, groups.max() + 1
+        self._turns = np.unique((self._moment * n_groups + groups)[died]) // n_groups
         tied = np.bincount(self._turns)[self._turns]
-        self._gone = (np.arange(len(tied)) - np.searchsorted(self._turns, self._turns)) / tied
-        self._turn_weights = self._by_moment(self.events)[self._turns] / tied
+        gone = (np.arange(len(tied)) - np.searchsorted(self._turns, self._turns)) / tied
+        self._turn_weights = np.bincount(self._moment, self.events)[self._turns] / tied
+        self._layout = self._moment, died, moments // n, self._turns, gone
 
     def log_likelihood(self, risks: Floats) -> float:
         risks = _at_most_zero(risks)
@@ -48,8 +47,7 @@ class RiskSets:
 
     def expected(self, risks: Floats) -> Floats:
         """Each row's expected events, times its weight. `events` less these is the gradient."""
-        hazards, totals = self._hazards(risks)
-        return (hazards * self._lived_through(self._turn_weights[:, None] / totals))[:, 0]
+        return self._expected(*self._hazards(risks))
 
     def baseline_hazard(self, risks: Floats, time: float) -> float:
         """The events expected by then of a patient whose risk is 0, if there are no strata."""
@@ -59,7 +57,7 @@ class RiskSets:
     def derivatives(self, X: Floats, risks: Floats) -> tuple[Floats, Floats]:
         """The gradient and the information, by the coefficients of these columns."""
         hazards, totals = self._hazards(risks)
-        means, expected = self._at_risk(hazards * X) / totals, self.expected(risks)
+        means, expected = self._at_risk(hazards * X) / totals, self._expected(hazards, totals)
         information = (X.T * expected) @ X - (means.T * self._turn_weights) @ means
         return (self.events - expected) @ X, information
 
@@ -67,7 +65,7 @@ class RiskSets:
         """Each row's part in the gradient, which counts its part in the others' risk sets."""
         hazards, totals = self._hazards(risks)
         means = self._at_risk(hazards * X) / totals
-        at_event = np.zeros((len(self._starts), X.shape[1]))
+        at_event = np.zeros((len(X), X.shape[1]))
         np.add.at(at_event, self._turns, means / np.bincount(self._turns)[self._turns, None])
         own = self.events[:, None] * (X - at_event[self._moment])
         met = hazards * self._lived_through(means * self._turn_weights[:, None] / totals)
@@ -77,7 +75,7 @@ class RiskSets:
         """By Newton's method, under a ridge penalty for each column."""
 
         def merit(trial: Floats) -> float:
-            return self.log_likelihood(X @ trial) - penalties @ trial**2 / 2
+            return self.log_likelihood(X @ trial) - float(penalties @ trial**2) / 2
 
         coefficients = np.zeros(X.shape[1])
         best = merit(coefficients)
@@ -101,24 +99,59 @@ class RiskSets:
         hazards = (self.weights * np.exp(_at_most_zero(risks)))[:, None]
         return hazards, self._at_risk(hazards)
 
-    def _by_moment(self, by_row: Floats) -> Floats:
-        return np.add.reduceat(by_row[self._order], self._starts)
+    def _expected(self, hazards: Floats, totals: Floats) -> Floats:
+        return (hazards * self._lived_through(self._turn_weights[:, None] / totals))[:, 0]
 
     def _at_risk(self, by_row: Floats) -> Floats:
-        """For each turn, the sum over its risk set, which tied events leave by equal parts."""
-        strata = np.split(self._by_moment(by_row), self._borders)
-        later = np.concatenate([sums[::-1].cumsum(axis=0)[::-1] for sums in strata])
-        leaving = self._by_moment(by_row * self._died[:, None])
-        return later[self._turns] - self._gone[:, None] * leaving[self._turns]
+        return _over_risk_sets(np.ascontiguousarray(by_row), *self._layout)
 
     def _lived_through(self, by_turn: Floats) -> Floats:
-        """For each row, the sum over the turns in whose risk sets it is."""
-        whole, missed = np.zeros((2, len(self._starts), by_turn.shape[1]))
-        np.add.at(whole, self._turns, by_turn)
-        np.add.at(missed, self._turns, by_turn * self._gone[:, None])
-        earlier = np.concatenate([sums.cumsum(axis=0) for sums in np.split(whole, self._borders)])
-        return earlier[self._moment] - self._died[:, None] * missed[self._moment]
+        return _over_turns(np.ascontiguousarray(by_turn), *self._layout)
 
 
 def _at_most_zero(risks: Floats) -> Floats:
     return np.maximum(risks - risks.max(), -_WIDEST)
+
+
+@kernel
+def _over_risk_sets(
+    by_row: Floats, moments: Ints, died: Mask, strata: Ints, turns: Ints, gone: Floats
+) -> Floats:
+    """For each turn, the sum over its risk set, which tied events leave by equal parts."""
+    width = by_row.shape[1]
+    later, leaving = np.zeros((len(strata), width)), np.zeros((len(strata), width))
+    for row, moment in enumerate(moments):
+        for column in range(width):
+            later[moment, column] += by_row[row, column]
+            leaving[moment, column] += by_row[row, column] * died[row]
+    for moment in range(len(strata) - 1, 0, -1):
+        if strata[moment - 1] == strata[moment]:
+            for column in range(width):
+                later[moment - 1, column] += later[moment, column]
+    sums = np.empty((len(turns), width))
+    for turn, moment in enumerate(turns):
+        for column in range(width):
+            sums[turn, column] = later[moment, column] - gone[turn] * leaving[moment, column]
+    return sums
+
+
+@kernel
+def _over_turns(
+    by_turn: Floats, moments: Ints, died: Mask, strata: Ints, turns: Ints, gone: Floats
+) -> Floats:
+    """For each row, the sum over the turns in whose risk sets it is."""
+    width = by_turn.shape[1]
+    earlier, missed = np.zeros((len(strata), width)), np.zeros((len(strata), width))
+    for turn, moment in enumerate(turns):
+        for column in range(width):
+            earlier[moment, column] += by_turn[turn, column]
+            missed[moment, column] += by_turn[turn, column] * gone[turn]
+    for moment in range(1, len(strata)):
+        if strata[moment - 1] == strata[moment]:
+            for column in range(width):
+                earlier[moment, column] += earlier[moment - 1, column]
+    sums = np.empty((len(moments), width))
+    for row, moment in enumerate(moments):
+        for column in range(width):
+            sums[row, column] = earlier[moment, column] - died[row] * missed[moment, column]
+    return sums

@@ -20,7 +20,7 @@ from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
 from genesel.pipeline.calibration import fit_decision
 from genesel.pipeline.cells import CellCheck
-from genesel.pipeline.forecasts import fit_forecast
+from genesel.pipeline.forecasts import fit_forecast, weighs_covariates
 from genesel.pipeline.model import Model, Predictions
 from genesel.pipeline.placing.contract import Placer
 from genesel.pipeline.placing.placement import Placement
@@ -55,7 +55,7 @@ class Fit(NamedTuple):
         self, panels: list[Ints], needs: Needs, table: Any, covariates: Floats | None
     ) -> Iterator[Predictions]:
         """From models of these nested panels. A forecast borrows this fit's slope."""
-        unseen = None if isinstance(self.pool.data.outcome, Classes) else self.unseen
+        unseen = self.unseen if weighs_covariates(self.pool.data) else None
         on = partial(model_on, self.pool, method=self.method, seed=self.seed, unseen=unseen)
         placed = None
         if needs.placement and panels:  # once, for all the genes

@@ -58,6 +58,18 @@ def test_a_weighted_and_stratified_cox_model_agrees_with_r():
     assert_allclose(residuals, R["martingale"], atol=1e-6)
 
 
+def test_expected_events_are_those_of_each_risk_set_in_turn():
+    hazards, expected = np.exp(R["risk"]), np.zeros(len(ROWS))
+    for site, time in set(zip(R["site"][OUTCOME.event], R["time"][OUTCOME.event], strict=True)):
+        at_risk = (R["site"] == site) & (R["time"] >= time)
+        dying = at_risk & OUTCOME.event & (R["time"] == time)
+        for gone in np.arange(dying.sum()) / dying.sum():
+            left = hazards * (at_risk - gone * dying)
+            expected += left / left.sum()
+    sets = RiskSets(OUTCOME, np.ones(len(ROWS)), ROWS, R["site"])
+    assert_allclose(sets.expected(R["risk"]), expected)
+
+
 @pytest.mark.parametrize("as_repeats", [True, False], ids=["repeats", "replicates"])
 def test_copies_add_no_evidence(as_repeats):
     thrice, copy = HELD[np.tile(ROWS, 3)], np.repeat(np.arange(3), len(ROWS))

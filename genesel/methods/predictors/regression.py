@@ -51,7 +51,7 @@ class StandardGenes:
             self.scales[block] = scales_of(values, deviations, weights)
             np.multiply(deviations, self.scales[block], out=self.values[:, block])
 
-    def covariances(self, targets: Floats) -> Floats:
+    def covariances(self, targets: np.ndarray) -> Floats:
         """With each row of targets that hold the samples' shares."""
         return (targets.astype(self.values.dtype) @ self.values).astype(float)
 

@@ -36,7 +36,7 @@ class Straightening:
         fences = np.array([mean - FENCE * spread, mean + FENCE * spread])
         logged, offsets = np.zeros(len(mean), bool), np.zeros(len(mean))
         wild = (np.abs(skew) > TAME) | (least < fences[0]) | (most > fences[1])
-        for part in column_blocks(len(X), np.count_nonzero(wild)):
+        for part in column_blocks(len(X), int(wild.sum())):
             own = np.flatnonzero(wild)[part]
             fences[:, own], logged[own], offsets[own] = _by_quantiles(X.T[own], weights, may_log)
         fences[0, logged] = np.maximum(fences[0], least)[logged]  # or an offset would go below 0
