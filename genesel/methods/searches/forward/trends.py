@@ -60,8 +60,17 @@ class TrendWalker:
         noise = list(map(noisiness, plain, weights))
         smoothed = np.array(list(map(self._smoothed, residuals, weights, noise)))
         shared = self.genes.covariances(shares * smoothed)
-        each = zip(shared + _believed(plain - shared), shares, noise, strict=True)
-        return [self._path(*view, forced, length) for view in each]
+        alone = shared + _believed(plain - shared)
+        shortlists = [_shortlist(own, forced, length) for own in alone]
+        listed = np.unique(np.concatenate(shortlists))  # one pass over the table for all views
+        table = np.ascontiguousarray(self.genes.values.take(listed, axis=1).T)
+        paths, steps = [], min(length, MOST_STEPS)
+        for view, order in enumerate(shortlists):
+            genes, ridge = table[np.searchsorted(listed, order)], SHRINKAGE * noise[view]
+            path = _greedy(genes, alone[view, order], shares[view], ridge, len(forced), steps)
+            filled = np.append(order[path.genes], np.delete(order, path.genes))
+            paths.append(path._replace(genes=filled[:length]))
+        return paths
 
     def gains(self, path: Path, view: Mask) -> Floats:
         """Each row's part in the correlation of prediction and outcome."""
@@ -96,16 +105,14 @@ class TrendWalker:
         target[seen] = likeness @ duals
         return target
 
-    def _path(self, alone: Floats, shares: Floats, noise: float, forced: Ints, length: int) -> Path:
-        merit = np.abs(alone)
-        merit[forced] = -1
-        count = min(max(SHORTLIST, length), len(merit) - len(forced))
-        best = np.sort(np.argpartition(-merit, count - 1)[:count])
-        order = np.append(forced, best[np.argsort(-merit[best], kind="stable")])
-        genes, steps = self.genes.values.take(order, axis=1).T, min(length, MOST_STEPS)
-        path = _greedy(genes, alone[order], shares, SHRINKAGE * noise, len(forced), steps)
-        filled = np.append(order[path.genes], np.delete(order, path.genes))
-        return path._replace(genes=filled[:length])
+
+def _shortlist(alone: Floats, forced: Ints, length: int) -> Ints:
+    """The forced genes, and then the best others, best first."""
+    merit = np.abs(alone)
+    merit[forced] = -1
+    count = min(max(SHORTLIST, length), len(merit) - len(forced))
+    best = np.sort(np.argpartition(-merit, count - 1)[:count])
+    return np.append(forced, best[np.argsort(-merit[best], kind="stable")])
 
 
 def _believed(own: Floats) -> Floats:
