@@ -10,6 +10,7 @@ PRICE = 0.02  # of a perfect score: what a panel must gain to be e times as larg
 ERRORS_FOR_FEWER, ERRORS_FOR_MORE = 2.0, 2.5  # standard errors by which a size must beat the usual
 PROOF = 2.0  # standard errors by which a path must beat chance
 FEWEST_TO_TEST = 15  # rows: too few to prove a plain marker, or that it is best left alone
+TRIMMED = 2  # genes, at most
 BLUR = 0.15  # of the log of the size, over which scores are averaged
 
 
@@ -36,7 +37,12 @@ def best_size(
     leads -= leads[usual - fewest].copy()
     lead, error = _means_and_errors(leads, shares, groups)
     doubt = error * np.where(sizes > usual, ERRORS_FOR_MORE, ERRORS_FOR_FEWER * testable)
-    return int(sizes[(lead - doubt - PRICE * np.log(sizes)).argmax()])
+    size = int(sizes[(lead - doubt - PRICE * np.log(sizes)).argmax()])
+
+    # Blurring carries the size past the last marker. Genes that plainly add nothing go again.
+    near = np.arange(max(fewest, size - TRIMMED), size + 1)
+    lead, error = _means_and_errors(gains[near - 1] - gains[size - 1], shares, groups)
+    return int(near[(lead - error - PRICE * np.log(near)).argmax()])
 
 
 def _means_and_errors(scores: Floats, shares: Floats, groups: Ints) -> tuple[Floats, Floats]:
