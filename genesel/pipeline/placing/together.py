@@ -19,6 +19,7 @@ _SLIGHT = 0.2  # offsets of up to this variance, in that within classes, are of 
 _UNKNOWN = 1e4  # the variance of offsets that nothing measures
 _TISSUE = 2.8  # in another tissue, variable genes move so many times as far as stable ones
 _SURE = 0.15  # the standard error of a class's share
+_STEADINESS = 200
 _SHRINKAGE = 0.5
 _MOST_MARKERS = 150
 _OUTLYING = 4  # times the strangeness that is typical of the cohort
@@ -164,7 +165,7 @@ def _scale_and_drift(genes: GeneSet, X: Floats) -> tuple[float, float]:
 def _as_markers(genes: GeneSet, drift: float) -> Markers:
     """Where no anchors measured the table's scale, each gene's own spread has to tell it."""
     means = (genes.likeness.means - genes.likeness.centre) / genes.likeness.spreads
-    return Markers(means, drift * genes.drift, 5 if drift == _UNKNOWN else 200)
+    return Markers(means, drift * genes.drift, 5 if drift == _UNKNOWN else _STEADINESS)
 
 
 def _moved(X: Floats, genes: GeneSet, drift: float, mix: Floats) -> Floats:
