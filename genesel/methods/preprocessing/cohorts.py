@@ -19,8 +19,8 @@ from genesel.methods.preprocessing.levelling import (
 from genesel.methods.preprocessing.offsets import Cohorts, averaging, renumbered
 from genesel.methods.preprocessing.steps import Step, means
 
-_ALIKE = 0.3
-_CLEAR_COUNT = 50
+_ALIKE = 0.3  # of a gene's SD, by which the quantiles of cohorts on one scale may differ
+_CLEAR_COUNT = 50  # reads, from which counting adds little noise
 _FEWEST_CLEAR = 200
 _FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
 

@@ -15,9 +15,9 @@ from genesel.kernels.arrays import Floats, Ints
 
 _PRIOR_SAMPLES = 5  # a cohort's noise is drawn towards the others' as by so many samples
 _PRIOR_COHORTS = 2  # and a gene's drift towards that of genes like it
-_CAUTION = 1.3
+_CAUTION = 1.3  # an effect needs so much more evidence to count in the offsets
+_PATTERNS = 1021  # of shaking, which the genes take in turn
 _FELT = 0.7  # the part of a gene's drift, in SDs, that searches and predictors are shown
-_DISCORD = 3.0  # the weight of an effect's variance between cohorts, next to variance within them
 _MOST_DRIFT = 3.0  # that they are shown of a typical gene, in its variances within cohorts
 
 
@@ -83,28 +83,25 @@ class Cohorts:
     def as_if_new(self, X: Floats) -> Floats:
         """Each row as a new cohort might give it: settled, then shaken by each gene's drift.
 
-        So genes that keep their place and their effect are preferred. The strata's means stay.
+        So genes that keep their place are preferred. The shaking adds exactly that variance to a
+        gene, and leaves the strata's means alone.
         """
         values, _, offsets = self.settled(X)
         average = averaging(self.strata)
         shares = average.mean(axis=0)
-        variances = (shares @ np.square(values) - np.square(average @ values).mean(axis=0)).clip(0)
+        residuals = values - (average @ values)[self.strata]
+        variances = np.einsum("i,ij,ij->j", shares, residuals, residuals)
         drift = self.drift(offsets, variances)
         if drift.mean() > (most := _MOST_DRIFT * variances.mean()):
             drift *= most / drift.mean()
-        shaking = np.random.default_rng(0).standard_normal((len(X), 1021))
+        shaking = np.random.default_rng(0).standard_normal((len(X), _PATTERNS))
         shaking -= (average @ shaking)[self.strata]
         shaking = shaking.take(np.arange(X.shape[1]), axis=1, mode="wrap")
-        shaking *= np.sqrt(_FELT**2 * drift + _DISCORD * self._discord(values, variances))
+        residuals *= np.einsum("i,ij,ij->j", shares, shaking, residuals) / (variances + 1e-100)
+        shaking -= residuals
+        sizes = np.einsum("i,ij,ij->j", shares, shaking, shaking)
+        shaking *= _FELT * np.sqrt(drift / (sizes + 1e-6))
         return np.add(values, shaking, out=values)
-
-    def _discord(self, values: Floats, variances: Floats) -> Floats:
-        """How far each gene's strata lie otherwise in one cohort than in all, beyond chance."""
-        cells = renumbered(self.numbers * (self.strata.max() + 1) + self.strata)
-        strata = self.strata[np.unique(cells, return_index=True)[1]]
-        gaps = averaging(cells) @ values - (averaging(self.strata) @ values)[strata]
-        freedom = (len(self.scales) - 1) * self.strata.max()
-        return (np.bincount(cells) @ np.square(gaps) - freedom * variances).clip(0) / len(values)
 
 
 def trust(evidence: Floats, n_strata: int, n_samples: float) -> Floats:

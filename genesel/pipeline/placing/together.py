@@ -19,8 +19,8 @@ _SLIGHT = 0.2  # offsets of up to this variance, in that within classes, are of 
 _UNKNOWN = 1e4  # the variance of offsets that nothing measures
 _TISSUE = 2.8  # in another tissue, variable genes move so many times as far as stable ones
 _SURE = 0.15  # the standard error of a class's share
-_STEADINESS = 200
-_SHRINKAGE = 0.5
+_STEADINESS = 200  # samples, at which a gene's own spread in a cohort is half believed
+_SHRINKAGE = 0.5  # of the markers' correlations
 _MOST_MARKERS = 150
 _OUTLYING = 4  # times the strangeness that is typical of the cohort
 
