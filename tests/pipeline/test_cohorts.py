@@ -121,6 +121,16 @@ def test_the_panel_alone_serves_a_cohort_but_not_a_lone_sample(seed):
 
 
 @seeds
+def test_the_panel_alone_serves_a_lone_sample_if_the_cohorts_shared_a_scale(seed):
+    world = World(seed, 600, drift=0.3)
+    selector = fitted(*world.study([mixed(0.5)] * 3, SCALES[:1] * 3))
+    truth = mixed(0.4)
+    new = np.where(selector.support_, world.cohort(truth), np.nan)
+    answers = selector.model_.predict(new, None, "alone")
+    assert np.mean((answers.predicted == truth) & (answers.flags == "")) > 0.85
+
+
+@seeds
 def test_offsets_are_those_of_least_squares(seed):
     rng = np.random.default_rng(seed)
     cohorts, y = np.arange(60) % 4, rng.integers(0, 3, 60)

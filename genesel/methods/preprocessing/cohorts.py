@@ -33,7 +33,7 @@ def has_offsets(table: Any, design: Design) -> bool:
 
 
 def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None:
-    """The normaliser that cohorts need, unless they are on one scale or all are counts."""
+    """The normaliser that cohorts need, unless all are counts or their few genes are alike."""
     if design.cohorts is None or not has_offsets(table, design):
         return None
     cohorts = [
@@ -42,10 +42,8 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None
     ]
     if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
         return None
-    if _are_alike(cohorts):
-        return None
     if table.shape[1] >= _FEWEST_RANKED:
-        ranking = Ranking.of(table)
+        ranking = Ranking.of(table, _are_alike(cohorts))
         return ranking if len(ranking.genes) >= FEWEST_ANCHORS else None
     tops = np.array([np.nanmax(X, initial=0) for X in cohorts])
     if tops.min() < 30 and tops.max() > 100:

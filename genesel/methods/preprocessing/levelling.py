@@ -14,7 +14,7 @@ import numpy as np
 from genesel.core.matrix import dense, evenly
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import kernel
-from genesel.methods.preprocessing.steps import Step
+from genesel.methods.preprocessing.steps import Filling, Step, medians
 
 ANCHORS = 400
 FEWEST_ANCHORS = 30
@@ -32,17 +32,25 @@ class Ranking(Step):
     normalises: ClassVar[bool] = True
     genes: Ints  # the anchors
     levels: Floats
+    usual: Floats | None  # their values, if all cohorts are on one scale: for a row without them
 
     @classmethod
-    def of(cls, table: Any) -> Ranking:
+    def of(cls, table: Any, is_one_scale: bool) -> Ranking:
         X = dense(table[evenly(table.shape[0], 300)])
         genes = anchors_among(X)
-        usual = X[:, genes].argsort(axis=1).argsort(axis=1).mean(axis=0).argsort().argsort()
-        shares = 0.02 + 0.96 * (usual + 0.5) / max(len(genes), 1)
-        return cls(genes, np.round([NormalDist().inv_cdf(share) for share in shares], 3))
+        anchors = X[:, genes]
+        places = anchors.argsort(axis=1).argsort(axis=1).mean(axis=0).argsort().argsort()
+        shares = 0.02 + 0.96 * (places + 0.5) / max(len(genes), 1)
+        levels = np.round([NormalDist().inv_cdf(share) for share in shares], 3)
+        usual = levels_of(Filling(medians(anchors))(anchors)) if is_one_scale else None
+        return cls(genes, levels, usual)
 
     def __call__(self, X: Floats, table: Any) -> Floats:
-        scores = levelled(X, dense(table, self.genes), self.levels)
+        anchors = dense(table, self.genes)
+        if self.usual is not None:
+            too_few = np.isfinite(anchors).sum(axis=1, keepdims=True) < FEWEST_ANCHORS
+            anchors = np.where(too_few, self.usual, anchors)
+        scores = levelled(X, anchors, self.levels)
         return np.maximum(scores, _LOWEST, out=scores)
 
     def describe(self) -> str:

@@ -16,6 +16,7 @@ from genesel.pipeline.placing.likeness import mean_present, misfit
 from genesel.pipeline.placing.rescaling import Ruler
 
 _FEWEST_TO_TELL = 8  # anchors or landmarks, for a sample's cohort or strangeness
+_LONE_TILT = 0.5  # the part of a lone sample's tilt that is its platform's, and not its own
 _FORGIVEN = 1.7  # anchors count for less, since a sample that is merely noisy misfits on them
 
 
@@ -66,7 +67,9 @@ def sighted(atlas: Atlas, panel: GeneSet, chain: Chain, table: Any, as_table: bo
         own = Seen(*(_less_offsets(X, s, sources, atlas) for X, s in zip(seen, sets, strict=True)))
         is_known = (sources >= 0) & (_grades(atlas, own)[0] <= LONE_LIMIT)
         settled = seen.unless(is_known, own)
-        placed = settled.unless(~is_known, _drawn_in(seen, sets))
+        placed = settled.unless(
+            ~is_known, _drawn_in(untilted(seen, sets, seen.anchors, _LONE_TILT), sets)
+        )
     return Sighting(
         X[:, ends[1] :],
         levelled,
@@ -105,6 +108,23 @@ def _sources(atlas: Atlas, anchors: Floats) -> Ints:
 def _less_offsets(X: Floats, genes: GeneSet, sources: Ints, atlas: Atlas) -> Floats:
     centre = genes.likeness.centre
     return centre + (X - centre - genes.offsets[sources]) / atlas.scales[sources, None]
+
+
+def untilted(seen: Seen, sets: tuple[GeneSet, ...], anchors: Floats, share: float) -> Seen:
+    """Less a share of the offsets that follow the genes' levels: ratios have no levels at all.
+
+    The anchors are those of each row, or one row for all.
+    """
+    likeness = sets[0].likeness
+    middle = mean_present(likeness.centre + 0 * anchors)[:, None]
+    levels, offsets = likeness.centre + 0 * anchors - middle, anchors - likeness.centre
+    noise = np.mean(likeness.spreads**2) / 4
+    slopes = (mean_present(levels * offsets) / (mean_present(levels**2) + noise))[:, None]
+    tilts = (mean_present(offsets)[:, None] + slopes * (s.likeness.centre - middle) for s in sets)
+    has_anchors = np.isfinite(anchors).sum(axis=1, keepdims=True) >= FEWEST_ANCHORS
+    return Seen(
+        *(X - np.where(has_anchors, share * t, 0) for X, t in zip(seen, tilts, strict=True))
+    )
 
 
 def _drawn_in(seen: Seen, sets: tuple[GeneSet, ...]) -> Seen:

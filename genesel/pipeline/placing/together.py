@@ -9,7 +9,7 @@ from genesel.methods.preprocessing.cohorts import knee_of, warped
 from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS
 from genesel.methods.preprocessing.steps import medians
 from genesel.methods.searches.forward.normal_scores import normal_scores
-from genesel.pipeline.placing.alone import Sighting
+from genesel.pipeline.placing.alone import Sighting, untilted
 from genesel.pipeline.placing.atlas import Atlas, GeneSet, Seen
 from genesel.pipeline.placing.grades import DOUBTFUL
 from genesel.pipeline.placing.likeness import mean_present
@@ -67,7 +67,7 @@ def as_one_cohort(atlas: Atlas, panel: GeneSet, rows: Sighting) -> Cohort:
     if _is_centred(panel, rows):
         seen, scale, drift = _restored(atlas, rows.raw, sets), 1.0, _UNKNOWN
     elif _measured(seen.anchors).sum() >= FEWEST_ANCHORS:
-        seen = _untilted(seen, sets)
+        seen = untilted(seen, sets, mean_present(seen.anchors, 0)[None], 1.0)
         scale, drift = _scale_and_drift(atlas.anchors, seen.anchors)
     else:
         knee = 0.0 if atlas.knee else knee_of(seen.panel)
@@ -132,17 +132,6 @@ def _restored(atlas: Atlas, raw: Seen, sets: tuple[GeneSet, ...]) -> Seen:
     spreads = (np.sqrt(s.likeness.spreads**2 + s.likeness.means.var(axis=0)) for s in sets)
     parts = zip(scores, sets, spreads, strict=True)
     return Seen(*(s.likeness.centre + (X - amounts) * spread for X, s, spread in parts))
-
-
-def _untilted(seen: Seen, sets: tuple[GeneSet, ...]) -> Seen:
-    """Less the part of each gene's offset that follows its level: ratios have no levels at all."""
-    kept = _measured(seen.anchors)
-    levels = sets[0].likeness.centre[kept]
-    middle, offsets = levels.mean(), mean_present(seen.anchors[:, kept], 0) - levels
-    noise = np.mean(sets[0].likeness.spreads ** 2)
-    slope = np.mean((levels - middle) * offsets) / (levels.var() + noise / 4)
-    tilts = (offsets.mean() + slope * (each.likeness.centre - middle) for each in sets)
-    return Seen(*(X - tilt for X, tilt in zip(seen, tilts, strict=True)))
 
 
 def _scale_and_drift(genes: GeneSet, X: Floats) -> tuple[float, float]:
