@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genesel import GeneSelector, RegressionSelector, SurvivalSelector
-from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS, KNOTS, levelled
+from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS, FINE, levelled
 from genesel.methods.preprocessing.offsets import Cohorts
 
 pytestmark = pytest.mark.filterwarnings("ignore:Do not trust")
@@ -148,8 +148,7 @@ def slowly_levelled(values, anchors, levels):
     present = ~np.isnan(anchors)
     if present.sum() < FEWEST_ANCHORS:
         return values * np.nan
-    shares = (1 - np.cos(np.pi * np.arange(1, KNOTS) / KNOTS)) / 2
-    cuts = np.arange(1, KNOTS) + ((present.sum() - KNOTS) * shares).astype(int)
+    cuts = np.arange(1, len(FINE)) + ((present.sum() - len(FINE)) * FINE[:-1]).astype(int)
     knots, heights = (
         [block.mean() for block in np.split(np.sort(part[present]), cuts)]
         for part in (anchors, levels)

@@ -18,8 +18,9 @@ from genesel.methods.preprocessing.steps import Filling, Step, medians
 
 ANCHORS = 400
 FEWEST_ANCHORS = 30
-KNOTS = 18
-_ENDS = (1 - np.cos(np.linspace(0, np.pi, KNOTS + 1)[1:])) / 2  # of blocks, narrow in the tails
+# Where the blocks of sorted anchors end. Within a platform the tails can be followed closely.
+FINE = (1 - np.cos(np.linspace(0, np.pi, 19)[1:])) / 2
+COARSE = np.linspace(0, 1, 9)[1:]
 _SKEW = 4  # an upper tail so many times as long as the lower one calls for logs
 _OFTEN = 0.1  # the share of samples in which an anchor may be missing or undetected
 _LOWEST = -1.7  # among the lowest anchors, values tell of depth and background
@@ -50,7 +51,7 @@ class Ranking(Step):
         if self.usual is not None:
             too_few = np.isfinite(anchors).sum(axis=1, keepdims=True) < FEWEST_ANCHORS
             anchors = np.where(too_few, self.usual, anchors)
-        scores = levelled(X, anchors, self.levels)
+        scores = levelled(X, anchors, self.levels, COARSE)
         return np.maximum(scores, _LOWEST, out=scores)
 
     def describe(self) -> str:
@@ -88,7 +89,7 @@ def levels_of(anchors: Floats) -> Floats:
     return np.median(np.sort(anchors, axis=1), axis=0)[anchors.mean(axis=0).argsort().argsort()]
 
 
-def levelled(X: Floats, anchors: Floats, levels: Floats) -> Floats:
+def levelled(X: Floats, anchors: Floats, levels: Floats, ends: Floats = FINE) -> Floats:
     """Each row through the increasing curve that takes its anchors to their levels.
 
     A row with too few anchors, or all of one value, becomes NaN.
@@ -103,7 +104,7 @@ def levelled(X: Floats, anchors: Floats, levels: Floats) -> Floats:
     for values in (out, ordered):
         above = (values[skewed] - floors[skewed]) / knees[skewed, None]
         values[skewed] = np.log(np.maximum(above + 1, 0.1))
-    _follow_each(out, np.ascontiguousarray(ordered), np.ascontiguousarray(heights), counts)
+    _follow_each(out, np.ascontiguousarray(ordered), np.ascontiguousarray(heights), counts, ends)
     return out
 
 
@@ -117,7 +118,7 @@ def _knees(ordered: Floats, counts: Ints) -> Floats:
 
 
 @kernel
-def _follow_each(X: Floats, ordered: Floats, levels: Floats, counts: Ints) -> None:
+def _follow_each(X: Floats, ordered: Floats, levels: Floats, counts: Ints, ends: Floats) -> None:
     """In place. The levels are one row for all, or a row for each."""
     values = np.empty(X.shape[1])
     for row in range(len(X)):
@@ -126,19 +127,19 @@ def _follow_each(X: Floats, ordered: Floats, levels: Floats, counts: Ints) -> No
         for i in range(len(values)):
             values[i], X[row, i] = X[row, i], np.nan
         if is_fit:
-            _follow(X[row], values, ordered[row, :count], levels[row % len(levels)])
+            _follow(X[row], values, ordered[row, :count], levels[row % len(levels)], ends)
 
 
 @kernel
-def _follow(out: Floats, values: Floats, ordered: Floats, levels: Floats) -> None:
-    """Straight between the means of KNOTS blocks, and at the overall slope beyond them.
+def _follow(out: Floats, values: Floats, ordered: Floats, levels: Floats, ends: Floats) -> None:
+    """Straight between the means of the blocks, and at the overall slope beyond them.
 
     Tied knots give the middle of their heights.
     """
-    knots, heights = np.zeros(KNOTS), np.zeros(KNOTS)
+    knots, heights = np.zeros(len(ends)), np.zeros(len(ends))
     stop = 0
-    for knot in range(KNOTS):
-        start, stop = stop, knot + 1 + int((len(ordered) - KNOTS) * _ENDS[knot])
+    for knot in range(len(ends)):
+        start, stop = stop, knot + 1 + int((len(ordered) - len(ends)) * ends[knot])
         for i in range(start, stop):
             knots[knot] += ordered[i] - ordered[start]
             heights[knot] += levels[i] / (stop - start)
@@ -147,7 +148,7 @@ def _follow(out: Floats, values: Floats, ordered: Floats, levels: Floats) -> Non
     slope = (heights[-1] - heights[0]) / (last - first)
     for i in range(len(values)):
         out[i] = heights[0] + slope * (values[i] - min(max(values[i], first), last))
-    for knot in range(KNOTS - 1):
+    for knot in range(len(ends) - 1):
         width, rise = knots[knot + 1] - knots[knot], heights[knot + 1] - heights[knot]
         middle, steepness = knots[knot] + width / 2, 1 / max(width, 1e-300)
         for i in range(len(values)):

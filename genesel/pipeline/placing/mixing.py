@@ -15,7 +15,7 @@ from genesel.kernels.arrays import Floats
 _HEED = 0.15  # the weight of the samples' shape: classes are not quite normal, nor quite as before
 _UNSTEADY = 0.5  # the variance of a marker's effect between cohorts, as a share of its square
 _IN_STEP = 0.05  # the share of the markers' offsets that mimics a change of mix
-_LEAN = 1.4  # towards the majority, since an error about it costs more samples
+_LEAN = 1.2  # towards the majority, since an error about it costs more samples
 _MOST_ROWS = 300
 
 
