@@ -91,9 +91,9 @@ def _weighed(
     totals = odds.sum(axis=2, keepdims=True)
     shape = (np.log(totals) + top).sum(axis=(1, 2)) + n * np.log(gains).sum(axis=1)
     shape -= (_squared(gains, precision * (X.T @ X)) + n * _squared(centres, precision)) / 2
-    along = means / (np.linalg.norm(means, axis=0) + 1e-9) * np.sqrt(drift)
-    shifts: Floats = np.diag(drift) + _IN_STEP * along.T @ along + correlations / n
-    return _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts).astype(float)) / 2, (
+    along: Floats = means / (np.linalg.norm(means, axis=0) + 1e-9) * np.sqrt(drift)
+    shifts = np.sum([np.diag(drift), _IN_STEP * along.T @ along, correlations / n], axis=0)
+    return _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts)) / 2, (
         odds / totals
     ).mean(axis=1)
 
