@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from genesel.core.folds import stratified_folds
 from genesel.core.training import Training
-from genesel.datasets.catalogue import load_bundled
+from genesel.datasets.bundled import load_bundled
 from genesel.methods.predictors import c45
 from genesel.methods.searches import pso
 from genesel.methods.searches.problem import Found, Problem

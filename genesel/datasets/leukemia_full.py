@@ -12,7 +12,8 @@ import platformdirs
 
 from genesel.core.errors import InputError
 from genesel.core.study import Study
-from genesel.datasets.catalogue import CATALOGUE, load_bundled
+from genesel.datasets.bundled import load_bundled
+from genesel.datasets.catalogue import CATALOGUE
 from genesel.readers.cleaning import with_genes
 from genesel.readers.formats import read_table
 from genesel.readers.table import Request

@@ -7,7 +7,8 @@ from typing import Any
 
 from genesel.core.errors import InputError
 from genesel.core.study import Study
-from genesel.datasets.catalogue import CATALOGUE, load_bundled
+from genesel.datasets.bundled import load_bundled
+from genesel.datasets.catalogue import CATALOGUE
 from genesel.readers.files import no_such
 from genesel.readers.stated_scale import with_scale
 from genesel.readers.table import Orientation, Request

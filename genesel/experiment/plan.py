@@ -24,7 +24,7 @@ from genesel.settings.searches import NoSearch
 from genesel.spec.loading import GridCell, Spec
 
 MOST_TASKS = 1_000_000
-_LARGE_TABLE = 4_000_000  # values: models of all genes then take only the first repeat's folds
+_LARGE_TABLE = 2_000_000  # values: models of all genes then take only the first repeat's folds
 _NARROWING_KEYS = {"genes", "force", "exclude", "preprocess", "reference"}
 
 

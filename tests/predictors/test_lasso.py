@@ -15,7 +15,9 @@ def test_descent_reaches_the_solution_of_its_twin():
     y = X[:, :3] @ [2, -1, 0.5] + rng.normal(size=50)
     weights, sums, columns = np.zeros((1, 13)), np.zeros((1, 50)), np.vstack([np.ones(50), X.T])
     for _ in range(30):
-        lasso._descend(weights, sums, shares * (sums - y), shares, columns.copy(), 1, 0.2)
+        lasso._descend(
+            weights, sums, shares * (sums - y), shares, columns.copy(), weights > -np.inf, 1, 0.2
+        )
     twin = Twin(0.2, tol=1e-10).fit(X, y)
     np.testing.assert_allclose(weights[0], [twin.intercept_, *twin.coef_], atol=1e-6)
 
