@@ -82,7 +82,7 @@ def _weighed(
     n, mean, centres = len(X), X.mean(axis=0), mixes @ means
     X = X - mean
     gains = _gains(np.square(X).sum(axis=0), n, markers, mixes)
-    precision = np.linalg.inv(correlations)
+    precision = np.linalg.inv(correlations).astype(np.float64)
     axes = precision @ means.T
     logits = X @ (gains[:, :, None] * axes)
     logits += (centres @ axes - (means * axes.T).sum(axis=1) / 2 + np.log(mixes + 1e-9))[:, None]
@@ -90,7 +90,8 @@ def _weighed(
     odds = np.exp(logits - top)
     totals = odds.sum(axis=2, keepdims=True)
     shape = (np.log(totals) + top).sum(axis=(1, 2)) + n * np.log(gains).sum(axis=1)
-    shape -= (_squared(gains, precision * (X.T @ X)) + n * _squared(centres, precision)) / 2
+    shape -= _squared(gains, precision * (X.T @ X)) / 2
+    shape -= n * _squared(centres, precision) / 2
     along: Floats = means / (np.linalg.norm(means, axis=0) + 1e-9) * np.sqrt(drift)
     shifts = np.sum([np.diag(drift), _IN_STEP * along.T @ along, correlations / n], axis=0)
     return _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts)) / 2, (

@@ -127,9 +127,8 @@ class Survey:
 
     @cached_property
     def _sizes(self) -> Floats:
-        return (
-            np.bincount(self.cohorts.strata, sample_shares(self.cohorts.strata, self.groups)) * 1.0
-        )
+        strata = self.cohorts.strata
+        return np.bincount(strata, sample_shares(strata, self.groups)).astype(np.float64)
 
     @cached_property
     def _means(self) -> Floats:
@@ -172,7 +171,7 @@ class Survey:
         if levels is not None:
             ruler = Ruler(anchors.likeness, levels)
             gains = ruler.gains(self.unsettled, ruler.each_levelled(self.unsettled))
-        usual, most = np.quantile(gains, [0.5, 0.99]).clip(0)
+        usual, most = np.quantile(gains, [0.5, 0.99]).clip(0) + 1.5 / len(self.groups)
         leeway = 1 + 1 / len(self.cohorts.scales) if len(self.cohorts.scales) > 1 else 1
         return Limits(
             float(0.1 + 1.5 * most),
