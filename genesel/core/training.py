@@ -46,8 +46,10 @@ class Training:
         return self.X if self.covariates is None else np.hstack([self.X, self.covariates])
 
     def rows(self, rows: Any) -> Training:
-        parts = (self.X, self.outcome, self.groups, self.cohorts, self.covariates)
-        return Training(*(None if part is None else part[rows] for part in parts), self.cells)  # type: ignore[arg-type]
+        cohorts = None if self.cohorts is None else self.cohorts[rows]
+        covariates = None if self.covariates is None else self.covariates[rows]
+        parts = self.X[rows], self.outcome[rows], self.groups[rows]
+        return Training(*parts, cohorts, covariates, self.cells)
 
     def columns(self, columns: Ints) -> Training:
         return replace(self, X=dense(self.X, columns))

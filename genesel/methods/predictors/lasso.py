@@ -71,7 +71,7 @@ def _logged(X: Floats, floor: float | None) -> Floats:
     return X if floor is None else np.log(np.maximum(X, floor))
 
 
-def _best_on_the_path(Z: Floats, free: Floats, data: Training, views: Floats) -> Floats:
+def _best_on_the_path(Z: np.ndarray, free: Floats, data: Training, views: Floats) -> Floats:
     """The first view's weights, free terms first, at the penalty that suits the other views.
 
     All views go down the path side by side, so that one pass over the table serves them all.
@@ -102,7 +102,7 @@ def _best_on_the_path(Z: Floats, free: Floats, data: Training, views: Floats) ->
     least = sum(improve(view, 0.0) for view in range(len(views)))
     best, since = weights[0].T.copy(), 0
     for penalty in steepness()[: data.n_classes].max(initial=0) * PENALTIES:
-        for steep, own in zip(steepness(), tried.reshape(-1, tried.shape[2]), strict=True):
+        for steep, own in zip(steepness(), tried.reshape(-1, n_free + len(Z)), strict=True):
             new = np.flatnonzero(steep > SCREEN * penalty)
             new = new[~own[n_free + new]]
             own[n_free + new[np.argsort(-steep[new], kind="stable")[:NEWCOMERS]]] = True

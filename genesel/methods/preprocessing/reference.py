@@ -120,12 +120,12 @@ class Levels:
         ties &= len(values) > 10
         unrest = self.logs[:, high].var(axis=0) + 1e6 * ties
         shortlist = high[np.argsort(unrest, kind="stable")[: max(_SHORTLIST, count)]]
-        logs, chosen = self.logs[:, shortlist], []  # type: ignore[var-annotated]
+        logs, chosen = self.logs[:, shortlist], np.zeros(len(shortlist), bool)
         for _ in range(count):
             joint = (logs + logs[:, chosen].sum(axis=1, keepdims=True)).var(axis=0)
             joint += 1e6 * np.isin(shortlist, high[ties])
             joint[chosen] = np.inf
-            chosen.append(int(joint.argmin()))
+            chosen[joint.argmin()] = True
         return np.sort(shortlist[chosen])
 
     def always_detected(self) -> Ints:
