@@ -133,3 +133,12 @@ def test_a_target_limits_the_genes(tmp_path):
     np.testing.assert_array_equal(study.values, table[study.genes])
     with pytest.raises(ValueError, match="shares 0 genes"):
         load_dataset(table, target=table.set_index("sample").iloc[:, 1:].add_prefix("x"))
+
+
+def test_lone_z_scores_of_a_real_study_are_flagged():
+    study = load_dataset("srbct")
+    model = GeneSelector(5).fit(study.X[::2], study.y[::2]).model_
+    new = study.X[1::2]
+    flags = model.predict((new - new.mean(axis=0)) / new.std(axis=0), None, "alone").flags
+    assert np.mean(flags != "") > 0.9
+    assert np.mean(model.predict(new / 100 + 3, None, "alone").flags != "") < 0.1

@@ -13,7 +13,7 @@ from genesel.methods.preprocessing.levelling import (
     ANCHORS,
     FEWEST_ANCHORS,
     LogsWhereLinear,
-    Ranking,
+    WithinSample,
     anchors_among,
 )
 from genesel.methods.preprocessing.offsets import Cohorts, averaging, renumbered
@@ -43,7 +43,7 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None
     if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
         return None
     if table.shape[1] >= _FEWEST_RANKED:
-        ranking = Ranking.of(table, _are_alike(cohorts))
+        ranking = WithinSample.of(table, _are_alike(cohorts))
         return ranking if len(ranking.genes) >= FEWEST_ANCHORS else None
     tops = np.array([np.nanmax(X, initial=0) for X in cohorts])
     if tops.min() < 30 and tops.max() > 100:
@@ -74,7 +74,7 @@ def as_new_cohorts(X: Floats, design: Design, is_normalised: bool) -> Floats:
 
 def anchors_of(table: Any, normaliser: Step | None) -> Ints:
     """The genes by which a new sample's scale and platform are to be judged."""
-    if isinstance(normaliser, Ranking):
+    if isinstance(normaliser, WithinSample):
         return normaliser.genes
     X = dense(table[evenly(table.shape[0], 300)])
     if isinstance(normaliser, PerMillion):

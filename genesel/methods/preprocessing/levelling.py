@@ -27,7 +27,7 @@ _LOWEST = -1.7  # among the lowest anchors, values tell of depth and background
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking(Step):
+class WithinSample(Step):
     """Each value's place among its own sample's anchors, as a normal score."""
 
     normalises: ClassVar[bool] = True
@@ -36,7 +36,7 @@ class Ranking(Step):
     usual: Floats | None  # their values, if all cohorts are on one scale: for a row without them
 
     @classmethod
-    def of(cls, table: Any, is_one_scale: bool) -> Ranking:
+    def of(cls, table: Any, is_one_scale: bool) -> WithinSample:
         X = dense(table[evenly(table.shape[0], 300)])
         genes = anchors_among(X)
         anchors = X[:, genes]

@@ -10,9 +10,9 @@ from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.cohorts import warped
 from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS
 from genesel.methods.preprocessing.steps import Step, UnfitValue
-from genesel.pipeline.placing.atlas import Atlas, GeneSet, Seen
 from genesel.pipeline.placing.grades import LONE_LIMIT
 from genesel.pipeline.placing.likeness import mean_present, misfit
+from genesel.pipeline.placing.memory import GeneSet, Memory, Seen
 from genesel.pipeline.placing.rescaling import Ruler
 
 _FEWEST_TO_TELL = 8  # anchors or landmarks, for a sample's cohort or strangeness
@@ -40,32 +40,32 @@ class Sighting(NamedTuple):
         return (self.raw.panel == lowest) & (n_anchors >= FEWEST_ANCHORS)
 
 
-def sighted(atlas: Atlas, panel: GeneSet, chain: Chain, table: Any, as_table: bool) -> Sighting:
+def sighted(memory: Memory, panel: GeneSet, chain: Chain, table: Any, as_table: bool) -> Sighting:
     """With `as_table`, what is clear of most rows counts for all."""
-    sets = (atlas.anchors, atlas.landmarks, panel)
+    sets = (memory.anchors, memory.landmarks, panel)
     genes = np.concatenate([each.genes for each in sets])
     ends = np.cumsum([len(each.genes) for each in sets])[:-1]
     raw = dense(table, genes)
     places = dict(zip(chain.genes.tolist(), range(len(chain.genes)), strict=True))
     own_columns = np.array([places.get(gene, 0) for gene in genes.tolist()])
     X = _normalised(raw, table, chain.normaliser and chain.normaliser.columns(own_columns))
-    as_is = warped(X, atlas.knee)
+    as_is = warped(X, memory.knee)
     values, rescaled, flat = as_is, np.zeros(len(X), bool), as_is
-    if atlas.levels is not None:
-        limits = atlas.limits.rescaling, atlas.limits.rescaling_of_all if as_table else None
-        ruler = Ruler(atlas.anchors.likeness, atlas.levels)
+    if memory.levels is not None:
+        limits = memory.limits.rescaling, memory.limits.rescaling_of_all if as_table else None
+        ruler = Ruler(memory.anchors.likeness, memory.levels)
         values, rescaled, flat = ruler.rescaled(raw, as_is, *limits)
     seen = Seen(*np.split(values, ends, axis=1))
     unreadable = (mean_present(raw[:, ends[1] :]) < np.inf) & np.isnan(mean_present(seen.panel))
     # If no row can be read, the table can still be read as a whole.
-    levelled = Seen(*np.split(warped(raw, atlas.knee) if unreadable.all() else flat, ends, axis=1))
+    levelled = Seen(*np.split(warped(raw, memory.knee) if unreadable.all() else flat, ends, axis=1))
 
     is_known, settled, placed = np.ones(len(X), bool), seen, seen
-    has_cohorts = len(atlas.scales) > 1
+    has_cohorts = len(memory.scales) > 1
     if has_cohorts:
-        sources = _sources(atlas, seen.anchors)
-        own = Seen(*(_less_offsets(X, s, sources, atlas) for X, s in zip(seen, sets, strict=True)))
-        is_known = (sources >= 0) & (_grades(atlas, own)[0] <= LONE_LIMIT)
+        sources = _sources(memory, seen.anchors)
+        own = Seen(*(_less_offsets(X, s, sources, memory) for X, s in zip(seen, sets, strict=True)))
+        is_known = (sources >= 0) & (_grades(memory, own)[0] <= LONE_LIMIT)
         settled = seen.unless(is_known, own)
         placed = settled.unless(
             ~is_known, _drawn_in(untilted(seen, sets, seen.anchors, _LONE_TILT), sets)
@@ -77,7 +77,7 @@ def sighted(atlas: Atlas, panel: GeneSet, chain: Chain, table: Any, as_table: bo
         placed,
         rescaled,
         rescaled | has_cohorts,
-        np.where(is_known, *_grades(atlas, settled)),
+        np.where(is_known, *_grades(memory, settled)),
         ~np.isnan(_leeway(seen.landmarks)),
         unreadable,
         Seen(*np.split(raw, ends, axis=1)),
@@ -95,9 +95,9 @@ def _normalised(raw: Floats, table: Any, normaliser: Step | None) -> Floats:
     return np.vstack([_normalised(raw[half], table[half], normaliser) for half in halves])
 
 
-def _sources(atlas: Atlas, anchors: Floats) -> Ints:
+def _sources(memory: Memory, anchors: Floats) -> Ints:
     """The training cohort that each row is nearest to, or -1 if their average is as near."""
-    likeness, offsets = atlas.anchors.likeness, atlas.anchors.offsets
+    likeness, offsets = memory.anchors.likeness, memory.anchors.offsets
     distances = np.array(
         [misfit(likeness.residuals(anchors - own)) for own in (0 * offsets[0], *offsets)]
     )
@@ -105,9 +105,9 @@ def _sources(atlas: Atlas, anchors: Floats) -> Ints:
     return np.where(can_tell, np.nan_to_num(distances).argmin(axis=0) - 1, -1)
 
 
-def _less_offsets(X: Floats, genes: GeneSet, sources: Ints, atlas: Atlas) -> Floats:
+def _less_offsets(X: Floats, genes: GeneSet, sources: Ints, memory: Memory) -> Floats:
     centre = genes.likeness.centre
-    return centre + (X - centre - genes.offsets[sources]) / atlas.scales[sources, None]
+    return centre + (X - centre - genes.offsets[sources]) / memory.scales[sources, None]
 
 
 def untilted(seen: Seen, sets: tuple[GeneSet, ...], anchors: Floats, share: float) -> Seen:
@@ -136,11 +136,11 @@ def _drawn_in(seen: Seen, sets: tuple[GeneSet, ...]) -> Seen:
     return Seen(*(c + (X - c) / np.sqrt(excess) for X, c in zip(seen, centres, strict=True)))
 
 
-def _grades(atlas: Atlas, seen: Seen) -> list[Floats]:
+def _grades(memory: Memory, seen: Seen) -> list[Floats]:
     """If the rows are of a training cohort, and if of a new one. 0 where nothing tells."""
-    strangeness = atlas.landmarks.likeness.strangeness(seen.landmarks) / _leeway(seen.landmarks)
-    misfits = misfit(atlas.anchors.likeness.residuals(seen.anchors)) / _leeway(seen.anchors)
-    tails = zip(atlas.limits.strangeness, atlas.limits.misfit, strict=True)
+    strangeness = memory.landmarks.likeness.strangeness(seen.landmarks) / _leeway(seen.landmarks)
+    misfits = misfit(memory.anchors.likeness.residuals(seen.anchors)) / _leeway(seen.anchors)
+    tails = zip(memory.limits.strangeness, memory.limits.misfit, strict=True)
     return [
         np.nan_to_num(np.fmax(first.grades(strangeness), second.grades(misfits) / _FORGIVEN))
         for first, second in tails

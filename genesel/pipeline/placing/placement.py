@@ -17,14 +17,16 @@ from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.cohorts import unwarped
 from genesel.pipeline.placing import gaps
 from genesel.pipeline.placing.alone import Sighting, sighted
-from genesel.pipeline.placing.atlas import Atlas, GeneSet
 from genesel.pipeline.placing.contract import LEAST_KEPT, Loss, Mode, Placed
 from genesel.pipeline.placing.grades import DOUBTFUL, FEWEST_TOGETHER, strangers
-from genesel.pipeline.placing.likeness import misfit
+from genesel.pipeline.placing.likeness import mean_present, misfit
+from genesel.pipeline.placing.memory import GeneSet, Memory
 from genesel.pipeline.placing.survey import Survey
 from genesel.pipeline.placing.together import as_one_cohort, is_another_tissue, is_elsewhere
 
 _FEWEST_ASKED = 3  # rows that can be taken together on request
+_TELLING = 0.2  # the variance of the anchors' levels, in that of their noise
+_LEAST_SLOPE = 0.4  # of a sample's anchors on those levels
 _MOST_DOUBT = 0.3  # of a class's share; knowing nothing of two classes gives 0.27
 
 UNREADABLE = "too few genes beyond the panel to tell its scale"
@@ -35,7 +37,7 @@ UNKNOWN_MIX = "from another source, with an unknown mix of classes"
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    atlas: Atlas
+    memory: Memory
     panel: GeneSet  # and then its stand-ins
     stand_ins: Ints  # for each of the panel, places in that set, or -1
     floors: Floats  # as in `Survey.floors`
@@ -53,25 +55,26 @@ class Placement:
         alone = own.columns(np.arange(len(panel)))
         misfits = misfit(alone.likeness.residuals(survey.values(alone)))
         limit = (2 + 30 / len(misfits)) * np.quantile(misfits, 0.99)
-        return cls(survey.atlas, own, places, survey.floors(alone), float(limit))
+        return cls(survey.memory, own, places, survey.floors(alone), float(limit))
 
     def __call__(self, chain: Chain, table: Any, mode: Mode) -> Placed:
         n_rows, n_panel = table.shape[0], len(self.stand_ins)
-        rows = sighted(self.atlas, self.panel, chain, table, mode != "alone")
+        rows = sighted(self.memory, self.panel, chain, table, mode != "alone")
         values, moved, notes = rows.placed.panel, rows.moved, _notes_on_levelling(rows.rescaled)
         strange, is_unclear = strangers(rows.grades, mode != "alone") | self._misfits(rows), False
+        strange |= self._lost_levels(rows)
         unreadable = rows.unreadable
         n_readable = np.count_nonzero(~np.isnan(rows.levelled.panel).all(axis=1))
         is_foreign = bool(
             mode == "auto"
             and n_readable >= FEWEST_TOGETHER
-            and is_elsewhere(self.atlas, self.panel, rows)
+            and is_elsewhere(self.memory, self.panel, rows)
         )
-        if is_foreign and is_another_tissue(self.atlas, rows):
+        if is_foreign and is_another_tissue(self.memory, rows):
             strange |= rows.grades > DOUBTFUL
             notes += ("This table seems to be of another tissue than the training table.",)
         elif is_foreign or (mode == "together" and n_readable >= _FEWEST_ASKED):
-            values, strange, doubt = as_one_cohort(self.atlas, self.panel, rows)
+            values, strange, doubt = as_one_cohort(self.memory, self.panel, rows)
             moved, is_unclear = np.ones(n_rows, bool), is_foreign and doubt > _MOST_DOUBT
             unreadable = unreadable & ~unreadable.all()
             reason = "This table is from another source: its" if is_foreign else "The"
@@ -81,9 +84,9 @@ class Placement:
         faults = [unreadable, kept < LEAST_KEPT, np.full(n_rows, is_unclear), strange]
         flags = np.select(faults, [UNREADABLE, TOO_FEW_GENES, UNKNOWN_MIX, UNLIKE], "")
         # What a sample did not detect stays so, in a gene that was often undetected in training.
-        is_floor = rows.undetected[:, :n_panel] & (self.floors[0] > self.atlas.floor)
+        is_floor = rows.undetected[:, :n_panel] & (self.floors[0] > self.memory.floor)
         is_floor |= complete < self.floors[0]
-        complete = np.where(is_floor, self.floors[1], unwarped(complete, self.atlas.knee))
+        complete = np.where(is_floor, self.floors[1], unwarped(complete, self.memory.knee))
         untouched = ~moved[:, None] & ~np.isnan(rows.normalised[:, :n_panel])
         X = np.where(untouched, rows.normalised[:, :n_panel], complete)
         return Placed(chain.finish(X, table), flags, notes)
@@ -97,6 +100,16 @@ class Placement:
             if not has[gene] and place >= 0 and has[place]
         }
         return Loss(gaps.share_kept(self.panel.likeness, has, len(self.stand_ins)), stand_ins)
+
+    def _lost_levels(self, rows: Sighting) -> Mask:
+        """Rescaled rows in which high genes are no longer high, as in z-scores by gene."""
+        likeness, X = self.memory.anchors.likeness, rows.levelled.anchors
+        levels = likeness.centre - likeness.centre.mean()
+        between = np.mean(levels**2)
+        if between < _TELLING * np.mean(likeness.spreads**2):
+            return np.zeros(len(X), bool)
+        slopes = mean_present((X - mean_present(X)[:, None]) * levels) / between
+        return rows.rescaled & (slopes < _LEAST_SLOPE)
 
     def _misfits(self, rows: Sighting) -> Mask:
         n_panel = len(self.stand_ins)

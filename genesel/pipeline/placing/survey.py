@@ -16,11 +16,11 @@ from genesel.core.matrix import dense, evenly
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import cohorts as prepared
 from genesel.methods.preprocessing.chain import Chain
-from genesel.methods.preprocessing.levelling import ANCHORS, Ranking, levels_of
+from genesel.methods.preprocessing.levelling import ANCHORS, WithinSample, levels_of
 from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, renumbered, trust
-from genesel.pipeline.placing.atlas import Atlas, GeneSet, Limits
 from genesel.pipeline.placing.grades import Tail
 from genesel.pipeline.placing.likeness import Likeness, misfit, moderated
+from genesel.pipeline.placing.memory import GeneSet, Limits, Memory
 from genesel.pipeline.placing.rescaling import Ruler
 
 MARKERS = 40  # for each class
@@ -47,7 +47,7 @@ class Survey:
     clear: Ints  # the genes that depth hardly touches
 
     @cached_property
-    def atlas(self) -> Atlas:
+    def memory(self) -> Memory:
         anchors = self.gene_set(self.anchors, n_factors=0, believed=1.0)
         markers = self._markers()
         others = self.clear[np.argsort(-self._variances[self.clear], kind="stable")]
@@ -58,7 +58,7 @@ class Survey:
         if not self.is_levelled:
             levels = np.array([levels_of(X[strata == k]) for k in range(strata.max() + 1)])
             levels = _rounded(levels, anchors.likeness.spreads.min())
-        return Atlas(
+        return Memory(
             anchors,
             self.gene_set(genes),
             len(markers),
@@ -109,7 +109,7 @@ class Survey:
 
         A gene that is often undetected has one exact value for that, which predictors rely on.
         """
-        X, floor = self.values(genes), self.atlas.floor
+        X, floor = self.values(genes), self.memory.floor
         is_floored = np.mean(X.min(axis=0) == X, axis=0) > max(0.1, 1.5 / len(X))
         own = X.min(axis=0) + genes.likeness.spreads / 2, self.lowest[self.places(genes.genes)]
         lowest = prepared.unwarped(np.array(floor), self.knee)
@@ -202,7 +202,7 @@ def surveyed(table: Any, design: Design, chain: Chain) -> Survey:
     else:
         centre = averaging(cohorts.strata).mean(axis=0) @ X
         settled = Settled(X, centre, np.zeros((1, X.shape[1])))
-    is_levelled = is_assay or isinstance(normaliser, Ranking)
+    is_levelled = is_assay or isinstance(normaliser, WithinSample)
     parts = (anchors, X[:, anchors], is_levelled, knee, lowest, clear)
     return Survey(columns, settled, cohorts, design.groups, *parts)
 

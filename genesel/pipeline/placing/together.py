@@ -10,9 +10,9 @@ from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS
 from genesel.methods.preprocessing.steps import medians
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.pipeline.placing.alone import Sighting, untilted
-from genesel.pipeline.placing.atlas import Atlas, GeneSet, Seen
 from genesel.pipeline.placing.grades import DOUBTFUL
 from genesel.pipeline.placing.likeness import mean_present
+from genesel.pipeline.placing.memory import GeneSet, Memory, Seen
 from genesel.pipeline.placing.mixing import Markers, class_mix, without_offsets
 
 _SLIGHT = 0.2  # offsets of up to this variance, in that within classes, are of the same source
@@ -31,27 +31,27 @@ class Cohort(NamedTuple):
     doubt: float  # the standard error of a class's share
 
 
-def is_elsewhere(atlas: Atlas, panel: GeneSet, rows: Sighting) -> bool:
+def is_elsewhere(memory: Memory, panel: GeneSet, rows: Sighting) -> bool:
     """Whether the genes lie off their classes' means in most rows, by more than chance."""
     if rows.unreadable.all() or _is_centred(panel, rows):
         return True
-    if _lie_off(atlas, atlas.anchors, rows.settled.anchors):
+    if _lie_off(memory, memory.anchors, rows.settled.anchors):
         return True
     if _measured(rows.settled.anchors).sum() >= FEWEST_ANCHORS:
         return False
     # With few genes, a shift can pass for the next class. The table's shape may still show it.
-    cohort, X = as_one_cohort(atlas, panel, rows), rows.settled.panel
+    cohort, X = as_one_cohort(memory, panel, rows), rows.settled.panel
     shifts = mean_present(cohort.panel - X, 0)[_measured(X)] / panel.likeness.spreads[_measured(X)]
     is_shifted = cohort.doubt < _SURE and np.sum(shifts**2) > len(shifts) * (
-        1 + _by_chance(atlas, X)
+        1 + _by_chance(memory, X)
     )
-    return bool(is_shifted) or _lie_off(atlas, panel, X)
+    return bool(is_shifted) or _lie_off(memory, panel, X)
 
 
-def is_another_tissue(atlas: Atlas, rows: Sighting) -> bool:
+def is_another_tissue(memory: Memory, rows: Sighting) -> bool:
     """Another platform moves all genes. Another tissue spares those that were stable."""
-    likeness = atlas.anchors.likeness
-    is_detected = likeness.centre - 2 * likeness.spreads > atlas.floor
+    likeness = memory.anchors.likeness
+    is_detected = likeness.centre - 2 * likeness.spreads > memory.floor
     kept = np.flatnonzero(_measured(rows.levelled.anchors) & is_detected)
     if len(kept) < FEWEST_ANCHORS or np.median(rows.grades) < DOUBTFUL:
         return False
@@ -62,24 +62,24 @@ def is_another_tissue(atlas: Atlas, rows: Sighting) -> bool:
     return bool(variable.mean() > _TISSUE * stable.mean())
 
 
-def as_one_cohort(atlas: Atlas, panel: GeneSet, rows: Sighting) -> Cohort:
-    seen, sets = rows.levelled, (atlas.anchors, atlas.landmarks, panel)
+def as_one_cohort(memory: Memory, panel: GeneSet, rows: Sighting) -> Cohort:
+    seen, sets = rows.levelled, (memory.anchors, memory.landmarks, panel)
     if _is_centred(panel, rows):
-        seen, scale, drift = _restored(atlas, rows.raw, sets), 1.0, _UNKNOWN
+        seen, scale, drift = _restored(memory, rows.raw, sets), 1.0, _UNKNOWN
     elif _measured(seen.anchors).sum() >= FEWEST_ANCHORS:
         seen = untilted(seen, sets, mean_present(seen.anchors, 0)[None], 1.0)
-        scale, drift = _scale_and_drift(atlas.anchors, seen.anchors)
+        scale, drift = _scale_and_drift(memory.anchors, seen.anchors)
     else:
-        knee = 0.0 if atlas.knee else knee_of(seen.panel)
+        knee = 0.0 if memory.knee else knee_of(seen.panel)
         seen = Seen(*(warped(X, knee) for X in seen))
         scale, drift = _scale_and_drift(panel, seen.panel)[0], _UNKNOWN
     _, landmarks, own = (
         (X - s.likeness.centre) / (scale * s.likeness.spreads)
         for X, s in zip(seen, sets, strict=True)
     )
-    markers = np.flatnonzero(_measured(landmarks)[: atlas.n_markers])[:_MOST_MARKERS]
-    if 2 * len(markers) >= min(atlas.n_markers, _MOST_MARKERS) > 0:
-        X, telling = landmarks[:, markers], atlas.landmarks.columns(markers)
+    markers = np.flatnonzero(_measured(landmarks)[: memory.n_markers])[:_MOST_MARKERS]
+    if 2 * len(markers) >= min(memory.n_markers, _MOST_MARKERS) > 0:
+        X, telling = landmarks[:, markers], memory.landmarks.columns(markers)
     else:
         markers = np.flatnonzero(_measured(own))[:_MOST_MARKERS]
         X, telling = own[:, markers], panel.columns(markers)
@@ -87,10 +87,10 @@ def as_one_cohort(atlas: Atlas, panel: GeneSet, rows: Sighting) -> Cohort:
     X = np.where(np.isnan(X), mean_present(X, 0), X)
     mix, doubt = class_mix(X, _as_markers(telling, drift), correlations)
 
-    landmarks, own = _moved(landmarks, atlas.landmarks, drift, mix), _moved(own, panel, drift, mix)
-    strangeness = atlas.landmarks.likeness.strangeness(landmarks)
+    landmarks, own = _moved(landmarks, memory.landmarks, drift, mix), _moved(own, panel, drift, mix)
+    strangeness = memory.landmarks.likeness.strangeness(landmarks)
     usual = medians(strangeness[:, None])[0]
-    limit = max(_OUTLYING * usual, 3 * atlas.limits.strangeness[0].edge)
+    limit = max(_OUTLYING * usual, 3 * memory.limits.strangeness[0].edge)
     return Cohort(own, strangeness > limit, doubt)
 
 
@@ -98,19 +98,19 @@ def _measured(X: Floats) -> Mask:
     return 2 * np.count_nonzero(~np.isnan(X), axis=0) > len(X)
 
 
-def _lie_off(atlas: Atlas, genes: GeneSet, X: Floats) -> bool:
+def _lie_off(memory: Memory, genes: GeneSet, X: Floats) -> bool:
     kept = np.flatnonzero(_measured(X))
     if not len(kept):
         return False
     residuals = genes.likeness.columns(kept).residuals(X[:, kept]).clip(-5, 5)
     # The mean is the surer measure, but a minority of strangers can move it.
     apart = min(np.mean(mean_present(residuals, 0) ** 2), 2 * np.mean(medians(residuals) ** 2))
-    return bool(apart > _SLIGHT / min(len(atlas.scales), 3) + _by_chance(atlas, residuals))
+    return bool(apart > _SLIGHT / min(len(memory.scales), 3) + _by_chance(memory, residuals))
 
 
-def _by_chance(atlas: Atlas, X: Floats) -> float:
+def _by_chance(memory: Memory, X: Floats) -> float:
     """The mean squared offset that sampling alone could give these rows."""
-    return float((2 + 5 / np.sqrt(X.shape[1])) * (1 / len(X) + 1 / atlas.smallest_class))
+    return float((2 + 5 / np.sqrt(X.shape[1])) * (1 / len(X) + 1 / memory.smallest_class))
 
 
 def _is_centred(panel: GeneSet, rows: Sighting) -> bool:
@@ -121,10 +121,10 @@ def _is_centred(panel: GeneSet, rows: Sighting) -> bool:
     return bool(is_centred and np.mean(np.square(centre / spreads)) > 0.1)
 
 
-def _restored(atlas: Atlas, raw: Seen, sets: tuple[GeneSet, ...]) -> Seen:
+def _restored(memory: Memory, raw: Seen, sets: tuple[GeneSet, ...]) -> Seen:
     """Centred genes, with the centres and spreads that they had in training."""
     scores = [X / np.sqrt(mean_present(X**2, 0) + 1e-12) for X in raw]
-    if atlas.knee:  # they may have been centred without logs
+    if memory.knee:  # they may have been centred without logs
         weights = np.ones(len(raw.panel))
         scores = [normal_scores(np.nan_to_num(X), weights).T + 0 * X for X in raw]
     has_anchors = _measured(raw.anchors).sum() >= FEWEST_ANCHORS

@@ -37,7 +37,7 @@ class Limits:
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class Memory:
     anchors: GeneSet  # from all over the table: they show a sample's scale and platform
     landmarks: GeneSet  # the markers, and then the genes that vary most: they show its tissue
     n_markers: int  # the best markers of each class, which show a cohort's mix
