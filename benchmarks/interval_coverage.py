@@ -60,8 +60,6 @@ TUNING = [
     Scenario("eight small classes", (6,) * 8, 3, 2.5),
     Scenario("near perfect", (15, 15), 5, 2.5),
     Scenario("near perfect, unequal", (160, 40), 5, 1.6),
-]
-CHECKING = [
     Scenario("no signal", (25, 25), 0, 0),
     Scenario("no signal, three classes", (30, 20, 10), 0, 0),
     Scenario("weak", (20, 20), 8, 0.7),
@@ -74,6 +72,20 @@ CHECKING = [
     Scenario("four classes", (15,) * 4, 3, 1.7),
     Scenario("strong", (30, 20), 4, 1.8),
     Scenario("strong, large", (120, 80), 3, 1.2),
+]
+CHECKING = [
+    Scenario("no signal", (40, 40), 0, 0),
+    Scenario("no signal, unequal", (35, 15), 0, 0),
+    Scenario("weak", (25, 25), 6, 0.75),
+    Scenario("weak", (70, 70), 8, 0.5),
+    Scenario("weak, three classes", (25, 25, 15), 4, 1.0),
+    Scenario("weak, 8 genes", (45, 30), 6, 0.8, n_genes=8),
+    Scenario("moderate", (12, 12), 5, 1.4),
+    Scenario("moderate", (50, 50), 4, 1.0),
+    Scenario("moderate, unequal", (64, 16), 3, 1.3),
+    Scenario("moderate, 2 replicates", (18, 18), 3, 1.3, replicates=2),
+    Scenario("four classes", (20, 15, 12, 10), 2, 2.0),
+    Scenario("strong", (35, 35), 3, 1.7),
 ]
 
 

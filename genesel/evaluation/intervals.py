@@ -15,7 +15,9 @@ _NOTHING = 1e-20  # a variance that is only rounding
 # How many times cross-validation's variance exceeds that of independent trials, below and above
 # the estimate. Its errors are correlated, the final model has its own luck with the genes, and it
 # learns from more samples than a fold's does. Set by benchmarks/interval_coverage.py --tuning.
-SHARE_FACTORS = (1.0, 2.5)
+SHARE_ABOVE = 2.5
+# By the share: luck can flatter poor folds, while a good model seldom falls short of its own.
+SHARE_BELOW = {0.575: 1.5, 0.93: 0.6}
 SCORE_FACTORS = (1.2, 6.0)  # an AUC or the like gains more from a better model
 EVEN_FACTORS = (1.6, 1.6)
 # Cohorts are taken to differ by this SD in log odds, as firmly as if so many more had shown it.
@@ -74,7 +76,10 @@ def _factors(estimate: Estimate, held: HeldOut) -> Floats:
         return np.ones(2)
     if not estimate.rise or np.isinf(estimate.bounds[1]):
         return np.array(EVEN_FACTORS)
-    return np.array(SHARE_FACTORS if estimate.is_share else SCORE_FACTORS) * (1, estimate.rise)
+    if not estimate.is_share:
+        return np.array(SCORE_FACTORS) * (1, estimate.rise)
+    below = np.interp(estimate.value, list(SHARE_BELOW), list(SHARE_BELOW.values()))
+    return np.array([below, SHARE_ABOVE * estimate.rise])
 
 
 def _variance(influence: Floats, samples: Ints, levels: Ints) -> float:
