@@ -72,8 +72,6 @@ TUNING = [
     Scenario("four classes", (15,) * 4, 3, 1.7),
     Scenario("strong", (30, 20), 4, 1.8),
     Scenario("strong, large", (120, 80), 3, 1.2),
-]
-CHECKING = [
     Scenario("no signal", (40, 40), 0, 0),
     Scenario("no signal, unequal", (35, 15), 0, 0),
     Scenario("weak", (25, 25), 6, 0.75),
@@ -86,6 +84,20 @@ CHECKING = [
     Scenario("moderate, 2 replicates", (18, 18), 3, 1.3, replicates=2),
     Scenario("four classes", (20, 15, 12, 10), 2, 2.0),
     Scenario("strong", (35, 35), 3, 1.7),
+]
+CHECKING = [
+    Scenario("no signal", (20, 20), 0, 0),
+    Scenario("no signal, unequal", (60, 30), 0, 0),
+    Scenario("weak", (18, 18), 6, 0.85),
+    Scenario("weak", (50, 50), 6, 0.6),
+    Scenario("weak, three classes", (20, 20, 20), 5, 0.9),
+    Scenario("weak, 4 genes", (40, 25), 5, 0.9, n_genes=4),
+    Scenario("moderate", (14, 14), 3, 1.5),
+    Scenario("moderate", (60, 60), 5, 0.8),
+    Scenario("moderate, unequal", (45, 15), 4, 1.2),
+    Scenario("moderate, 2 replicates", (22, 22), 5, 1.0, replicates=2),
+    Scenario("five classes", (12,) * 5, 2, 2.2),
+    Scenario("strong", (28, 24), 2, 2.0),
 ]
 
 

@@ -15,10 +15,10 @@ _NOTHING = 1e-20  # a variance that is only rounding
 # How many times cross-validation's variance exceeds that of independent trials, below and above
 # the estimate. Its errors are correlated, the final model has its own luck with the genes, and it
 # learns from more samples than a fold's does. Set by benchmarks/interval_coverage.py --tuning.
-SHARE_ABOVE = 2.5
+SHARE_ABOVE = 2.2
 # By the share: luck can flatter poor folds, while a good model seldom falls short of its own.
-SHARE_BELOW = {0.575: 1.5, 0.93: 0.6}
-SCORE_FACTORS = (1.2, 6.0)  # an AUC or the like gains more from a better model
+SHARE_BELOW = {0.575: 1.5, 1.0: 0.6}
+SCORE_FACTORS = (1.1, 6.0)  # an AUC or the like gains more from a better model
 EVEN_FACTORS = (1.6, 1.6)
 # Cohorts are taken to differ by this SD in log odds, as firmly as if so many more had shown it.
 USUAL_SPREAD, USUAL_WEIGHT = 0.4, 3
