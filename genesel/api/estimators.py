@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, assert_all_finite, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -167,8 +168,6 @@ class _Selector(SelectorMixin, _Estimator):
     def _method(self) -> Any:
         choices = self.get_params(deep=False)
         del choices["random_state"], choices["counts"]
-        if choices["positive"] is not None:
-            choices["positive"] = str(choices["positive"])
         if self._kind != Classes.kind and choices["classifier"] is None:
             choices["classifier"] = DEFAULT_PREDICTORS[self._kind]().name
         return load_method(choices, type(self).__name__)
@@ -182,8 +181,6 @@ class _Selector(SelectorMixin, _Estimator):
     def _predictions(self, X: ArrayLike, together: bool, covariates: Any) -> Predictions:
         values = self._values(X, reset=False)
         columns = columns_of(covariates, values.shape[0])
-        if missing := [c.name for c in self._covariates if c.name not in columns]:
-            raise InputError(f"The model needs these covariates: {listing(missing)}.")
         mode: Any = "together" if together else "alone"
         predictions = self.model_.predict(values, coded(self._covariates, columns), mode)
         if flags := predictions.flags[predictions.flags != ""].tolist():
@@ -221,6 +218,10 @@ class GeneSelector(ClassifierMixin, _Selector):
     def predict_proba(self, X: ArrayLike, together: bool = False, covariates: Any = None) -> Floats:
         return self._predictions(X, together, covariates).scores
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None, **how: Any) -> float:
+        """The accuracy. `how` is as for `predict`."""
+        return accuracy_score(y, self.predict(X, **how), sample_weight=sample_weight)
+
     def _outcome(self, y: ArrayLike) -> Outcome:
         classes = self._classes(y)
         if len(classes.names) < 2:
@@ -235,6 +236,10 @@ class RegressionSelector(RegressorMixin, _Selector):
 
     def predict(self, X: ArrayLike, together: bool = False, covariates: Any = None) -> Floats:
         return self._predictions(X, together, covariates).predicted
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None, **how: Any) -> float:
+        """R squared. `how` is as for `predict`."""
+        return r2_score(y, self.predict(X, **how), sample_weight=sample_weight)
 
     def _outcome(self, y: ArrayLike) -> Outcome:
         return Values(self._labels(y).astype(np.float64))

@@ -68,18 +68,17 @@ class SavedModel:
 
     def answers(self, data: Any, mode: Mode, reading: dict[str, Any]) -> Answers:
         named = self.named
+        reading = {"covariate": [covariate.name for covariate in named.covariates], **reading}
         study = load_dataset(
             data,
             **reading,
-            covariate=[covariate.name for covariate in named.covariates],
             need_labels=False,
             expected_genes=named.genes.tolist(),
         )
         if file := reading.get("gene_names"):
             symbols = symbols_in_file(Path(file), named.genes, study.genes)
             named = replace(named, symbols=np.where(symbols == "", named.symbols, symbols))
-        # The model, not the look of these samples, says whether counts are normalised.
-        log.info("%s", (replace(study, scale=None) if study.counts else study).describe())
+        log.info("%s", _described(study, named))
         try:
             answers = _answers(named, study, mode)
         except UnfitValue as unfit:
@@ -117,6 +116,14 @@ def mode_of(alone: bool, together: bool) -> Mode:
     if alone and together:
         raise InputError("Samples are taken either alone or together, not both.")
     return "alone" if alone else "together" if together else "auto"
+
+
+def _described(study: Study, named: NamedModel) -> str:
+    """The model, not the look of these samples, says whether they are counts, and have classes."""
+    if study.outcome is not None and study.outcome.kind != named.outcome:
+        notes = tuple(note for note in study.notes if not note.startswith("The classes are"))
+        study = replace(study, outcome=None, notes=notes)
+    return (replace(study, scale=None) if study.counts else study).describe()
 
 
 def _answers(named: NamedModel, study: Study, mode: Mode) -> Answers:

@@ -13,7 +13,7 @@ from genesel.api.models import Answers, SavedModel, load_model, mode_of
 from genesel.core.covariates import coded
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Outcome
-from genesel.core.positive import positive_class
+from genesel.core.positive import as_spelled_in, positive_class
 from genesel.core.wording import amount, listing
 from genesel.datasets.design import cohort_names, numbered_samples, recognised
 from genesel.evaluation.classes import accuracy, balanced_accuracy
@@ -118,12 +118,15 @@ def _validation(named: NamedModel, answers: Answers) -> Validation:
 def in_the_models_terms(named: NamedModel, outcome: Outcome | None) -> Outcome:
     """Classes are numbered as the model's, and any others after them."""
     if outcome is None or outcome.kind != named.outcome:
-        option = {"classes": "--labels", "survival": "--survival", "values": "--outcome"}
+        option = {
+            "classes": "--labels COLUMN or FILE:COLUMN",
+            "survival": "--survival",
+            "values": "--outcome",
+        }
         raise InputError(f"This model is judged against {option[named.outcome]}.")
     if not isinstance(outcome, Classes):
         return outcome
-    spelled = {name.casefold(): name for name in named.classes} | {n: n for n in named.classes}
-    own = [spelled.get(name) or spelled.get(name.casefold(), name) for name in outcome.names]
+    own = [as_spelled_in(named.classes, name) for name in outcome.names]
     names = tuple(dict.fromkeys([*named.classes, *own]))
     if unknown := names[len(named.classes) :]:
         message = f"The model knows {listing(named.classes, 10)}, but not {listing(unknown)}."
@@ -142,7 +145,7 @@ def log_accuracy(named: NamedModel, answers: Answers, was_asked: bool) -> None:
     try:
         outcome = in_the_models_terms(named, outcome)
     except InputError:
-        if was_asked:
+        if was_asked and not named.covariates:  # else a file may have been given for those
             raise
         return
     scores, predicted, flags, _ = answers.predictions

@@ -32,7 +32,7 @@ def sample_shares(y: Ints, groups: Ints, likeness: float = 1.0) -> Floats:
 def likeness_in_groups(X: Floats, y: Ints, groups: Ints) -> float:
     """The correlation between rows of one group and class, on average over groups and genes."""
     sample, copies = _samples(y, groups)
-    if len(copies) == len(y):
+    if len(copies) == len(y) or not X.shape[1]:
         return 1.0
     values, m = X.take(evenly(X.shape[1], _WITNESSES), axis=1), copies[sample]
     values = values - values[0]  # so that a constant gene is exactly 0

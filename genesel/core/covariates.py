@@ -42,6 +42,8 @@ def covariates_of(columns: Columns) -> tuple[Covariate, ...]:
 
 
 def coded(covariates: tuple[Covariate, ...], columns: Columns) -> Floats | None:
+    if missing := [covariate.name for covariate in covariates if covariate.name not in columns]:
+        raise InputError(f"The model needs these covariates: {listing(missing)}.")
     terms = [covariate.coded(columns[covariate.name]) for covariate in covariates]
     return np.hstack(terms) if terms else None
 

@@ -21,10 +21,19 @@ def positive_class(names: Sequence[str], stated: str | None) -> int | None:
     if stated is None:
         first, second = map(_likeness_to_a_case, names)
         return int(second >= first)
-    for spelled in (str, str.casefold):
-        if spelled(stated) in (known := list(map(spelled, names))):
-            return known.index(spelled(stated))
+    if (name := as_spelled_in(names, stated)) in names:
+        return names.index(name)
     raise InputError(f"positive: there is no class '{stated}'. The classes are {listing(names)}.")
+
+
+def as_spelled_in(names: Sequence[str], text: str) -> str:
+    """The class that the text names, if need be in another case or as 1 for 1.0; else the text."""
+    alike = (name for name in names if _loosely(name) == _loosely(text))
+    return text if text in names else next(alike, text)
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", name.casefold())
 
 
 def _likeness_to_a_case(name: str) -> int:

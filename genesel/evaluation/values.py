@@ -73,6 +73,8 @@ def effects(X: Floats, outcome: Outcome, question: Question) -> Floats:
 def _on_logs(estimate: Estimate, held: HeldOut, origin: float) -> Interval:
     """The interval of a figure that lies a mean of squares away from the origin, so is skewed."""
     away = estimate.value - origin
+    if len(np.unique(held.groups)) == 1:  # no spread to go by
+        return Interval(estimate.value, np.nan, np.nan)
     if away == 0:
         return Interval(origin, origin, origin)
     logs = interval(Estimate(0 * away, estimate.influence / away, (-np.inf, np.inf)), held)

@@ -115,6 +115,8 @@ def _usual_column(
         raise InputError(f"{place}: name the column, as {place}:COLUMN, of {listing(source, 12)}.")
     if in_file and len(candidates) == 1 and not joined.disputed:
         return candidates
+    if not needed and roles.covariates:  # the file may be there for those alone
+        return []
     how = f"--labels {place}:COLUMN" if in_file else "--labels COLUMN or --labels FILE"
     found = f"Candidates: {listing(candidates, 12)}." if candidates else "No column looks like it."
     raise InputError(f"{place}: say where the classes are, with {how} (dataset.labels). {found}")

@@ -53,7 +53,10 @@ def validation_report(validation: Validation) -> Report:
 
 def _headline(validation: Validation, assessment: Assessment) -> str:
     held, genes = validation.held, amount(len(validation.model.panel), "gene")
-    text = f"A locked model of {genes}, on {amount(len(held), 'sample')}: {result(assessment)}"
+    samples = amount(len(held), "sample")
+    if len(assessment.cohorts) > 1:
+        samples += f" (the mean of {len(assessment.cohorts)} cohorts)"
+    text = f"A locked model of {genes}, on {samples}: {result(assessment)}"
     if flagged := np.count_nonzero(validation.predictions.flags[held.samples] != ""):
         fate = "counted as wrong" if validation.model.classes else "judged as they were scored"
         text += f" Flagged, and {fate}: {flagged:,} of the {len(held):,}."

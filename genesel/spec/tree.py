@@ -70,15 +70,17 @@ def from_assignment(assignment: str) -> tuple[str, Node]:
 def from_python(value: Any, place: str) -> Node:
     counter = count()
 
-    def convert(item: Any, depth: int) -> Node:
+    def convert(item: Any, depth: int, key: str = "") -> Node:
         _check_size(next(counter), depth, place)
         item = item.tolist() if hasattr(item, "tolist") else item
         if isinstance(item, Mapping):
-            item = {str(key): convert(child, depth + 1) for key, child in item.items()}
+            item = {str(name): convert(child, depth + 1, name) for name, child in item.items()}
         elif isinstance(item, list | tuple | range):
             item = [convert(child, depth + 1) for child in item]
         elif isinstance(item, os.PathLike):
             item = os.fspath(item)
+        elif key == "positive" and isinstance(item, int | float):  # a class may be a number
+            item = str(item)
         elif not isinstance(item, str | int | float | None):
             raise InputError(f"{place}: a {type(item).__name__} cannot be a setting.")
         return Node(item, place, Path())
