@@ -27,7 +27,7 @@ def test_every_item_is_done_once_by_the_idle_cores_and_this_one():
     assert threads == {0, 1, 2} and (done == 1).all()
 
 
-def test_a_tasks_time_counts_its_helpers(monkeypatch):
+def test_a_tasks_time_counts_its_threads(monkeypatch):
     monkeypatch.setattr("time.thread_time", lambda: 5.0)
     started = cores.cpu_seconds()
     with cores.allowed(2):

@@ -40,15 +40,15 @@ def occupied() -> AbstractContextManager[None]:
 def share(work: Callable[[slice, int], None], n_items: int) -> None:
     """Call `work(items, thread)` until all items are done. This thread is number 0."""
     with _counting:
-        n_helpers = max(0, min(_idle, n_items - 1))
-        _add_idle(-n_helpers)
+        n_extra = max(0, min(_idle, n_items - 1))
+        _add_idle(-n_extra)
     try:
-        if n_helpers:
-            _in_threads(work, n_items, n_helpers + 1)
+        if n_extra:
+            _in_threads(work, n_items, n_extra + 1)
         else:
             work(slice(None), 0)
     finally:
-        _add_idle(n_helpers)
+        _add_idle(n_extra)
 
 
 def _add_idle(count: int) -> None:
@@ -72,15 +72,15 @@ def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int
         seconds[thread] = time.thread_time()
 
     # Daemons, unlike an executor's threads, do not hold up the exit after Ctrl-C.
-    helpers = [
+    threads = [
         threading.Thread(target=take_parts, args=[thread], daemon=True)
         for thread in range(1, n_threads)
     ]
-    for helper in helpers:
-        helper.start()
+    for thread in threads:
+        thread.start()
     take_parts(0)
-    for helper in helpers:
-        helper.join()
+    for thread in threads:
+        thread.join()
     _help.seconds += sum(seconds[1:])
     if errors:
         raise errors[0]
