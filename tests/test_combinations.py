@@ -68,3 +68,8 @@ def test_selectors_score_with_covariates(selector):
     table = study(0)
     X, y, age = table.filter(regex="^g"), table["y"], table[["age"]]
     assert selector(1).fit(X, y, covariates=age).score(X, y, covariates=age) > 0.7
+
+
+def test_a_cohort_is_not_left_out_for_a_model_of_one_sample():
+    found = genesel.select(study(0), labels="y", cohort=np.array(["a"] * 39 + ["b"]), **QUICK)
+    assert "Held-out" in found.headline and found.summary["accuracy"][0] > 80

@@ -17,6 +17,7 @@ from genesel.datasets.replicates import components, identical, near_identical
 from genesel.kernels.arrays import Ints, Names
 
 MANY_CELLS = 30  # rows of one donor, on average, that are cells and not replicates
+FEWEST_TO_TRAIN = 2  # samples that must be left when the largest cohort is held out
 
 _ID = r"( ?(id|identifier|name|number|num|no|nr|code|barcode))?"
 _PERSON = re.compile(
@@ -67,6 +68,9 @@ def designed(study: Study, find_near: bool = True) -> tuple[Study, Design]:
     """The samples as numbers, and the study with a note on the replicates that were found."""
     outcome, (groups, cohorts) = study.outcome, numbered_samples(study, find_near)
     assert outcome is not None
+    if cohorts is not None and len(cohorts) - np.bincount(cohorts).max() < FEWEST_TO_TRAIN:
+        note = "One cohort has nearly all samples and cannot be left out, so cohorts are not used."
+        study, cohorts = replace(study, cohorts=None).noted(note), None
     if study.cohorts is not None and cohorts is not None:
         _refuse_confounding(study, study.cohorts, "cohort")
     named = _numbered(study.groups, len(study.samples))
