@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import genesel
+from tests.made_up import planted
 
 QUICK = {"n_genes": 1, "jobs": 1, "overrides": ["estimator.repeats=1"]}
 
@@ -68,6 +69,16 @@ def test_selectors_score_with_covariates(selector):
     table = study(0)
     X, y, age = table.filter(regex="^g"), table["y"], table[["age"]]
     assert selector(1).fit(X, y, covariates=age).score(X, y, covariates=age) > 0.7
+
+
+@pytest.mark.parametrize("sizes", [(39, 1), (38, 2), (35, 5), (20, 19, 1), (2,) * 20])
+def test_tiny_cohorts_do_not_wreck_the_headline(sizes):
+    cohorts = np.repeat([f"site {number}" for number in range(len(sizes))], sizes)
+    table = planted(shift=4).drop(columns="sample")
+    found = genesel.select(table, labels="class", cohort=cohorts, **QUICK)
+    assert found.summary["accuracy"][0] > 90
+    new = planted(shift=4, seed=1).drop(columns=["sample", "class"])
+    assert (found.model.predict(new)["flag"] == "").mean() > 0.9
 
 
 def test_a_cohort_is_not_left_out_for_a_model_of_one_sample():

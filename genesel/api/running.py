@@ -107,6 +107,8 @@ def run_plan(
                 failures.append(f"{name or spec.name}: {errors[0]}")
             else:
                 results.append(CellResult.of(cell, journal, failed))
+                for error in (failed[w.key]["error"] for w in cell.works if w.key in failed):
+                    log.warning("A yardstick failed, and the report goes without it: %s", error)
         report = make_report(Run(plan, results), published, failures) if results else None
         if report:
             saved = {folders.SAVED_SPEC: spec_file(spec, folder)} if saves_spec else {}

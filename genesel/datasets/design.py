@@ -17,7 +17,8 @@ from genesel.datasets.replicates import components, identical, near_identical
 from genesel.kernels.arrays import Ints, Names
 
 MANY_CELLS = 30  # rows of one donor, on average, that are cells and not replicates
-FEWEST_TO_TRAIN = 2  # samples that must be left when the largest cohort is held out
+FEWEST_IN_A_COHORT = 4  # fewer give neither an offset nor a figure of their own
+FEWEST_TO_TRAIN = 10  # samples, or a third of all, to be left when the largest cohort is held out
 
 _ID = r"( ?(id|identifier|name|number|num|no|nr|code|barcode))?"
 _PERSON = re.compile(
@@ -66,13 +67,11 @@ def recognised(study: Study, find_groups: bool = True, find_cohorts: bool = True
 
 def designed(study: Study, find_near: bool = True) -> tuple[Study, Design]:
     """The samples as numbers, and the study with a note on the replicates that were found."""
+    if study.cohorts is not None and len(np.unique(study.cohorts)) > 1:
+        _refuse_confounding(study, study.cohorts, "cohort")
+        study = _without_tiny_cohorts(study, study.cohorts)
     outcome, (groups, cohorts) = study.outcome, numbered_samples(study, find_near)
     assert outcome is not None
-    if cohorts is not None and len(cohorts) - np.bincount(cohorts).max() < FEWEST_TO_TRAIN:
-        note = "One cohort has nearly all samples and cannot be left out, so cohorts are not used."
-        study, cohorts = replace(study, cohorts=None).noted(note), None
-    if study.cohorts is not None and cohorts is not None:
-        _refuse_confounding(study, study.cohorts, "cohort")
     named = _numbered(study.groups, len(study.samples))
     if merged := named.max() - groups.max():
         twins = study.samples[groups == groups[np.argmax(groups != named)]].tolist()
@@ -162,8 +161,29 @@ def _numbered(names: Names | None, count: int) -> Ints:
     return by_first_row(np.where(names == "", count + np.arange(count), numbers))
 
 
+def _without_tiny_cohorts(study: Study, cohorts: Names) -> Study:
+    """Each stays together as a group. Jointly they are one cohort, or join the next smallest."""
+    names, numbers, sizes = np.unique(cohorts, return_inverse=True, return_counts=True)
+    is_tiny = (sizes < FEWEST_IN_A_COHORT)[numbers]
+    if not is_tiny.any():
+        return study
+    pooled = "(small cohorts)"
+    if is_tiny.sum() < FEWEST_IN_A_COHORT and not is_tiny.all():
+        pooled = names[np.where(sizes < FEWEST_IN_A_COHORT, np.inf, sizes).argmin()]
+    own = _numbered(np.where(is_tiny & (cohorts != ""), numbers.astype(str), ""), len(cohorts))
+    groups = components(_numbered(study.groups, len(cohorts)), own).astype(str)
+    joined = np.where(is_tiny, pooled, cohorts)
+    study = replace(study, groups=groups, cohorts=joined if (joined != joined[0]).any() else None)
+    return study.noted(
+        f"Cohorts of under {FEWEST_IN_A_COHORT} samples stay together, but have no figure of their"
+        f" own: {listing(cohorts[is_tiny].tolist())}."
+    )
+
+
 def _can_be_held_out(cohorts: Ints, groups: Ints) -> bool:
     """Not if most patients are in several, since a test patient's rows must leave the training."""
+    if len(cohorts) - np.bincount(cohorts).max() < min(FEWEST_TO_TRAIN, len(cohorts) / 3):
+        return False
     pairs = np.unique(groups * (cohorts.max() + 1) + cohorts)
     in_several = np.bincount(pairs // (cohorts.max() + 1)) > 1
     return bool(in_several[groups].mean() <= 0.5)

@@ -65,7 +65,10 @@ def remarks_on(cell: Cell, data: Data, candidates: Candidates) -> Iterator[str]:
     if cell.shuffle:
         yield f"{name}: the labels are shuffled, so these results show only what chance gives."
     if data.design.cohorts is not None and not data.design.across_cohorts:
-        yield f"{name}: most groups span several cohorts, so groups are held out, not cohorts."
+        yield (
+            f"{name}: cohorts are not held out whole, since too little would be left to learn from:"
+            " one has nearly all samples, or most groups span several."
+        )
     if data.classes and not isinstance(estimator, NoEstimate):
         yield from _small_classes(data, estimator.folds if isinstance(estimator, KFold) else 2)
     if isinstance(estimator, Bootstrap632) and not cell.circular:
