@@ -142,3 +142,11 @@ def test_lone_z_scores_of_a_real_study_are_flagged():
     flags = model.predict((new - new.mean(axis=0)) / new.std(axis=0), None, "alone").flags
     assert np.mean(flags != "") > 0.9
     assert np.mean(model.predict(new / 100 + 3, None, "alone").flags != "") < 0.1
+
+
+@pytest.mark.parametrize("n_classes", [5, 30])
+def test_a_source_of_tiny_classes_is_answered_in_full(n_classes):
+    rng, y = np.random.default_rng(0), np.arange(14 * n_classes) % n_classes
+    X, n = rng.normal(size=(len(y), 2000)) + 6 * np.eye(n_classes, 2000)[y], 4 * n_classes
+    model = GeneSelector(n_classes).fit(X[:n], y[:n]).model_
+    assert np.mean(model.predict(X[n:]).flags != "") <= 0.02

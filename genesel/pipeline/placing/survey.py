@@ -89,7 +89,11 @@ class Survey:
         return self.settled.values[:, self.places(genes.genes)]
 
     def _held_out(
-        self, genes: Ints, n_factors: int, measure: Callable[[Likeness, Floats], Floats]
+        self,
+        genes: Ints,
+        n_factors: int,
+        measure: Callable[[Likeness, Floats], Floats],
+        believed: float | None = None,
     ) -> Floats:
         """The measure of rows that a likeness has not seen; and, below, if their cohort is new."""
         X, strata = self.settled.values[:, genes], self.cohorts.strata
@@ -100,7 +104,9 @@ class Survey:
         blocks = self.groups if len(np.unique(self.groups)) >= _FOLDS else np.arange(len(X))
         folds, measured = stratified_folds(strata, blocks, _FOLDS, 0), np.empty((2, len(X)))
         for held in folds == np.unique(folds)[:, None]:
-            likeness = Likeness.of(X[~held], strata[~held], self._trust[genes], n_factors)
+            likeness = Likeness.of(
+                X[~held], strata[~held], believed or self._trust[genes], n_factors
+            )
             measured[:, held] = measure(likeness, X[held]), measure(likeness, new[held])
         return measured
 
@@ -166,7 +172,9 @@ class Survey:
 
     def _limits(self, landmarks: Ints, anchors: GeneSet, levels: Floats | None) -> Limits:
         strangeness = self._held_out(landmarks, 5, Likeness.strangeness)
-        misfits = self._held_out(self.anchors, 0, lambda own, X: misfit(own.residuals(X)))
+        misfits = self._held_out(
+            self.anchors, 0, lambda own, X: misfit(own.residuals(X)), believed=1.0
+        )
         gains = np.zeros(1)
         if levels is not None:
             ruler = Ruler(anchors.likeness, levels)
