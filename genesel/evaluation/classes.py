@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy  # which loads `special` on first use: a grid never needs it
 
 from genesel.core.balance import class_weights
 from genesel.core.outcome import Classes
@@ -210,4 +210,6 @@ def _by_bayes(own: Interval, other: Interval, prevalence: float) -> Interval:
         ratio, corners = true[0] - false[0], true[1:] - false[1:]
         joined = ratio + np.array([-1, 1]) * np.hypot(true[1:] - true[0], false[1:] - false[0])
     limits = np.where(np.isfinite(joined), joined, corners)
-    return Interval(*expit(logit(prevalence) + np.append(ratio, limits)).tolist())
+    return Interval(
+        *scipy.special.expit(scipy.special.logit(prevalence) + np.append(ratio, limits)).tolist()
+    )

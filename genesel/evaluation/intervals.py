@@ -1,16 +1,17 @@
 """95% intervals for any estimate, and for the difference of two on the same samples."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+import scipy  # which loads `special` on first use: a grid never needs it
 
 from genesel.evaluation.estimates import UNBOUNDED, Estimate, Metric
 from genesel.evaluation.held_out import HeldOut
 from genesel.kernels.arrays import Floats, Ints
 
 TAIL = 0.025
-_Z = float(ndtri(1 - TAIL))
+_Z = NormalDist().inv_cdf(1 - TAIL)
 _NOTHING = 1e-20  # a variance that is only rounding
 # How many times cross-validation's variance exceeds that of independent trials, below and above
 # the estimate. Its errors are correlated, the final model has its own luck with the genes, and it
@@ -55,8 +56,8 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
         trials = len(np.unique(held.groups)) / factors
     # Clopper and Pearson's limits
     right, wrong = share * trials, (1 - share) * trials
-    low = betaincinv(right[0], wrong[0] + 1, TAIL) if right[0] > 0 else 0
-    high = betaincinv(right[1] + 1, wrong[1], 1 - TAIL) if wrong[1] > 0 else 1
+    low = scipy.special.betaincinv(right[0], wrong[0] + 1, TAIL) if right[0] > 0 else 0
+    high = scipy.special.betaincinv(right[1] + 1, wrong[1], 1 - TAIL) if wrong[1] > 0 else 1
     return Interval(value, float(least + span * low), float(least + span * high))
 
 
@@ -118,4 +119,4 @@ def _spread(influence: Floats, clusters: Ints) -> tuple[int, float]:
 
 
 def _widening(freedom: int) -> float:
-    return (stdtrit(freedom, 1 - TAIL) / _Z) ** 2
+    return (scipy.special.stdtrit(freedom, 1 - TAIL) / _Z) ** 2

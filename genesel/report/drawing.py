@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
@@ -40,12 +40,14 @@ _FORMATS: dict[str, dict[str, Any]] = {
 _LEGEND_ROWS = 20
 
 
-def rendered(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Picture]:
+def rendered(
+    draw: Callable[Arguments, Figure], formats: Iterable[str] = tuple(_FORMATS)
+) -> Callable[Arguments, Picture]:
     """Turn a function that draws a figure into one that gives its files."""
 
     @wraps(draw)
     def picture(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Picture:
-        files = {name: io.BytesIO() for name in _FORMATS}
+        files = {name: io.BytesIO() for name in formats}
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
             # The reader's browser sets the SVG's text, in whatever font has the letters.
             warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -53,11 +55,16 @@ def rendered(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Picture]:
             # Measured once for all formats: a layout engine would draw each several times.
             edges = figure.get_tightbbox().padded(0.08)
             _pin_labels(figure)
-            for name, options in _FORMATS.items():
-                figure.savefig(files[name], format=name, bbox_inches=edges, **options)
+            for name, file in files.items():
+                figure.savefig(file, format=name, bbox_inches=edges, **_FORMATS[name])
         return {name: file.getvalue() for name, file in files.items()}
 
     return picture
+
+
+def rendered_as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Picture]:
+    """For a grid's figures: the other formats would be a tenth of a short run."""
+    return rendered(draw, ["svg"])
 
 
 def _pin_labels(figure: Figure) -> None:

@@ -18,6 +18,7 @@ from genesel.report.drawing import (
     legend,
     name_rows,
     rendered,
+    rendered_as_svg,
     short,
 )
 
@@ -25,7 +26,7 @@ MOST_NAMED_CELLS = 24
 TREE_DEPTH = 5
 
 
-@rendered
+@rendered_as_svg
 def accuracy_by_cell(names: list[str], held_out: Floats, apparent: Floats) -> Figure:
     figure, axes = canvas(4.5, 0.2 + 0.25 * len(names))
     rows = np.arange(len(names))
@@ -43,7 +44,7 @@ def accuracy_by_cell(names: list[str], held_out: Floats, apparent: Floats) -> Fi
     return figure
 
 
-@rendered
+@rendered_as_svg
 def apparent_against_held_out(kinds: list[str], held_out: Floats, apparent: Floats) -> Figure:
     figure, axes = canvas(4, 3.6)
     kinds = kinds if len(set(kinds)) <= len(COLOURS) else ["a cell"] * len(kinds)
@@ -64,7 +65,7 @@ def apparent_against_held_out(kinds: list[str], held_out: Floats, apparent: Floa
     return figure
 
 
-@rendered
+@rendered_as_svg
 def convergence(histories: list[list[float]]) -> Figure:
     figure, axes = canvas(5.6, 2.8)
     for number, history in enumerate(histories):
@@ -80,7 +81,7 @@ def convergence(histories: list[list[float]]) -> Figure:
     return figure
 
 
-@rendered
+@rendered_as_svg
 def z_scores(scores: Floats) -> Figure:
     figure, axes = canvas(5.6, 2.6)
     edges = np.arange(len(scores) + 1) + 0.5
@@ -91,7 +92,7 @@ def z_scores(scores: Floats) -> Figure:
     return figure
 
 
-@rendered
+@rendered_as_svg
 def intervals(table: pd.DataFrame, title: str) -> Figure:
     figure, axes = canvas(4.5, 0.2 + 0.3 * len(table))
     rows = np.arange(len(table))
