@@ -41,13 +41,13 @@ _LEGEND_ROWS = 20
 
 
 def rendered(
-    draw: Callable[Arguments, Figure], formats: Iterable[str] = tuple(_FORMATS)
+    draw: Callable[Arguments, Figure], formats: Iterable[str] = ()
 ) -> Callable[Arguments, Picture]:
-    """Turn a function that draws a figure into one that gives its files."""
+    """Turn a function that draws a figure into one that gives its files, by default all."""
 
     @wraps(draw)
     def picture(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Picture:
-        files = {name: io.BytesIO() for name in formats}
+        files = {name: io.BytesIO() for name in formats or _FORMATS}
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
             # The reader's browser sets the SVG's text, in whatever font has the letters.
             warnings.filterwarnings("ignore", "Glyph .* missing")
