@@ -47,8 +47,7 @@ def validate(
         model = SavedModel(_at_prevalence(model.named, prevalence))
     answers = model.answers(data, mode_of(alone, together), reading)
     study = recognised(answers.study, reading.get("groups") != "none", find_cohorts=False)
-    answers = answers._replace(study=replace(study, cohorts=answers.study.cohorts))
-    report = validation_report(_validation(model.named, answers))
+    report = validation_report(_validation(model.named, answers._replace(study=study)))
     if out is not None:
         _write(Path(out), report.files)
     return report

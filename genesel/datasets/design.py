@@ -36,8 +36,6 @@ _TCGA_PATIENT = re.compile(r"TCGA[-.]\w\w[-.]\w{4}(?=[-.]\d\d)")
 
 def recognised(study: Study, find_groups: bool = True, find_cohorts: bool = True) -> Study:
     """With the patient and batch columns of its sample table put to use, where none was named."""
-    if not find_cohorts:
-        study = replace(study, cohorts=None)
     for name in _repeating(study, _PERSON)[:1]:
         people = study.sample_table[name]
         if find_cohorts and study.cohorts is None and _are_donors_of_cells(study, people):

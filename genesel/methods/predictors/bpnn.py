@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 from sklearn.neural_network import MLPClassifier
 
+from genesel.core.probabilities import softmax
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Fitted

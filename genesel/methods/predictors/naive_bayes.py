@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.naive_bayes import GaussianNB
 
+from genesel.core.probabilities import softmax
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats
 from genesel.methods.predictors.contract import Fitted

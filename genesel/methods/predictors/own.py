@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes
+from genesel.core.probabilities import softmax
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.own.calling import fitted_estimator, own_code

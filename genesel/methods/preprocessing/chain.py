@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesel.core.design import Design
-from genesel.core.matrix import dense
+from genesel.core.matrix import dense, has_gaps
 from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
@@ -87,7 +87,7 @@ def fit_chain(
     for settings in method.preprocess or ():
         if step := _fit_step(settings, X):
             chain, X = chain.then(step), chain.applied(step, X, table)
-    return chain, steps.Filling(steps.medians(X))(X) if np.isnan(X.sum()) else X
+    return chain, steps.Filling(steps.medians(X))(X) if has_gaps(X) else X
 
 
 def normalises_depth(method: Method, scale: Scale | None) -> bool:

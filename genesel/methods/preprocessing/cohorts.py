@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from genesel.core.design import Design
-from genesel.core.matrix import dense, evenly, glimpse
+from genesel.core.matrix import dense, evenly, glimpse, has_gaps
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.counts import PerMillion
@@ -94,7 +94,7 @@ def clear_genes(X: Floats, normaliser: Step | None) -> Ints:
 
 def filled(X: Floats, cohorts: Ints) -> Floats:
     """A gap gets its cohort's mean. So a gene that a cohort lacks has no signal there."""
-    if not np.isnan(X.sum()):
+    if not has_gaps(X):
         return X
     gaps, cohorts = np.isnan(X), renumbered(cohorts)
     sums, shares = (averaging(cohorts) @ part for part in (np.where(gaps, 0, X), ~gaps))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.matrix import dense, glimpse
+from genesel.core.matrix import dense, glimpse, has_gaps
 from genesel.core.scales import LOG_BASES, Scale
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.depth import Reads
@@ -33,13 +33,13 @@ class PerMillion(Step):
         added = float(scale == "counts" and np.mean(some == 1) > 0.02 > 100 * np.mean(some < 1))
         step = cls(np.arange(table.shape[1]), np.empty(0), LOG_BASES.get(scale, 0.0), added)
         counts = step._counts(dense(table))
-        counts = np.nan_to_num(counts) if np.isnan(counts.sum()) else counts
+        counts = np.nan_to_num(counts) if has_gaps(counts) else counts
         depths = counts.sum(axis=1)
         sums = 1 / np.where(depths > 0, depths, np.inf) @ counts
         return replace(step, shares=sums / max(sums.sum(), 1e-300))
 
     def __call__(self, X: Floats, table: Any) -> Floats:
-        if X.min(initial=0) < 0 or np.isnan(X.sum()):
+        if X.min(initial=0) < 0 or has_gaps(X):
             if np.mean(X < 0) > 0.01:
                 refuse(X < 0, X, "is not a count, which log_cpm needs.")
             X = np.where(X < 0, np.nan, X)  # a stray one stands for a missing value

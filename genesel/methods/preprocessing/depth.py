@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genesel.core.matrix import dense, evenly
+from genesel.core.matrix import dense, evenly, has_gaps
 from genesel.core.scales import MANY_GENES, Scale, scaled_by_gene
 from genesel.kernels.arrays import Floats, Ints
 
@@ -23,7 +23,7 @@ def margins_over_depth(reads: Reads, strata: Ints) -> Floats:
 
     Rates, unlike logs and ranks, have the same mean at any depth, so they can be compared.
     """
-    counts = np.nan_to_num(reads.counts) if np.isnan(reads.counts.sum()) else reads.counts
+    counts = np.nan_to_num(reads.counts) if has_gaps(reads.counts) else reads.counts
     members = (np.unique(strata)[:, None] == strata).astype(np.float64)
     depths = np.maximum(reads.depths, 1e-9)
     observed, exposure = members @ counts, members @ depths

@@ -9,7 +9,7 @@ import numpy as np
 
 from genesel.core.design import Design
 from genesel.core.errors import InputError
-from genesel.core.matrix import dense
+from genesel.core.matrix import dense, has_gaps
 from genesel.core.scales import Scale, is_linear, log_floor
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.steps import Filling, Step, means, medians
@@ -105,7 +105,7 @@ class Levels:
                 own = np.maximum(own, log_floor(own) or 0.5)
             logs[rows] = _logs(own, own_scale)
             scales.add(own_scale)
-        logs = Filling(medians(logs))(logs) if np.isnan(logs.sum()) else logs
+        logs = Filling(medians(logs))(logs) if has_gaps(logs) else logs
         logs -= np.median(logs[:, _above(logs.mean(axis=0), 0.5)], axis=1, keepdims=True)
         return cls(values, logs, scales.pop() if len(scales) == 1 else None)
 

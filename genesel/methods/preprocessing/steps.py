@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from genesel.core.errors import InputError
+from genesel.core.matrix import has_gaps
 from genesel.kernels.arrays import Floats, Ints, Mask, Names
 
 
@@ -103,7 +104,7 @@ class Filling(Step):
     values: Floats
 
     def __call__(self, X: Floats, table: Any = None) -> Floats:
-        return np.where(np.isnan(X), self.values, X) if np.isnan(X.sum()) else X
+        return np.where(np.isnan(X), self.values, X) if has_gaps(X) else X
 
     def columns(self, kept: Ints) -> Filling:
         return Filling(self.values[kept])
