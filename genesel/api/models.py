@@ -23,8 +23,8 @@ from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
 from genesel.pipeline.placing.contract import LEAST_KEPT, Mode
-from genesel.readers.gene_names import symbols_in_file
-from genesel.readers.identifiers import match_genes, why_unmatched
+from genesel.readers.names.genes import match_genes, why_unmatched
+from genesel.readers.names.symbols import symbols_in_file
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -15,7 +15,7 @@ from genesel.core.study import Study
 from genesel.datasets.bundled import load_bundled
 from genesel.datasets.catalogue import CATALOGUE
 from genesel.readers.cleaning import with_genes
-from genesel.readers.formats import read_table
+from genesel.readers.formats.choice import read_table
 from genesel.readers.table import Request
 
 URL = (

@@ -74,7 +74,7 @@ def load_dataset(
         study = with_scale(sources[0], counts, ct)
     else:
         from genesel.readers.assembly import assemble  # the readers are slow to import
-        from genesel.readers.roles import find_roles
+        from genesel.readers.labels.roles import find_roles
 
         roles = find_roles(sources[0], outcomes, design)
         study = assemble(sources, roles, request, green, gene_names)

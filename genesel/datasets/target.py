@@ -8,8 +8,8 @@ from genesel.core.errors import InputError
 from genesel.core.matrix import glimpse
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
-from genesel.readers.identifiers import match_genes
-from genesel.readers.views import part
+from genesel.readers.names.genes import match_genes
+from genesel.readers.subsets import part
 
 
 def limited_to(study: Study, target: Study) -> Study:

@@ -9,7 +9,7 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.readers.files import read_text
-from genesel.readers.identifiers import match_genes
+from genesel.readers.names.genes import match_genes
 from genesel.settings.cell import GENE_LISTS, Method
 
 AnyMethod = TypeVar("AnyMethod", bound=Method)

@@ -20,7 +20,7 @@ from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.methods.rankings.filters import top_genes
 from genesel.pipeline.placing.survey import Survey, surveyed
-from genesel.readers.identifiers import match_genes
+from genesel.readers.names.genes import match_genes
 from genesel.settings.cell import DEFAULT_POOL, Method
 
 

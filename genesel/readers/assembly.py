@@ -10,17 +10,17 @@ from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Survival
 from genesel.core.study import Study
 from genesel.readers.cleaning import usable_part, with_unique_names, without_controls
-from genesel.readers.delimited import spell
 from genesel.readers.files import no_such, printable, suffix
-from genesel.readers.formats import read_table
-from genesel.readers.gene_names import named
-from genesel.readers.label_files import read_label_file
-from genesel.readers.layout import tabulate
+from genesel.readers.formats.choice import read_table
+from genesel.readers.grids.delimited import spell
+from genesel.readers.labels.attaching import gathered, with_roles
+from genesel.readers.labels.joining import listed_names
+from genesel.readers.labels.outcomes import check_outcome
+from genesel.readers.labels.roles import Roles
+from genesel.readers.labels.sheets import read_label_file
+from genesel.readers.layout.found import tabulate
 from genesel.readers.matrices.objects import is_sparse_or_anndata, memory_table
-from genesel.readers.outcomes import check_outcome
-from genesel.readers.roles import Roles
-from genesel.readers.sample_data import gathered, with_roles
-from genesel.readers.sample_sheets import listed_names
+from genesel.readers.names.symbols import named
 from genesel.readers.several import stacked
 from genesel.readers.stated_scale import with_scale
 from genesel.readers.table import Request, Table
@@ -95,7 +95,7 @@ def _table_of(source: Any, request: Request) -> Table:
     elif is_sparse_or_anndata(source):
         table = memory_table(source, request)
     elif hasattr(source, "columns") or getattr(source, "ndim", 0) == 2:
-        from genesel.readers.frames import FrameGrid  # pandas is slow to import
+        from genesel.readers.grids.frames import FrameGrid  # pandas is slow to import
 
         table = tabulate(FrameGrid(source), request)
     else:

@@ -11,10 +11,10 @@ from genesel.core.outcome import Classes, Survival, Values
 from genesel.core.study import Study, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.readers.controls import named_controls
-from genesel.readers.identifiers import known_genes
+from genesel.readers.names.controls import named_controls
+from genesel.readers.names.genes import known_genes
+from genesel.readers.subsets import part
 from genesel.readers.table import Request, Table
-from genesel.readers.views import part
 
 
 def with_genes(data: Study, kept: Mask) -> Study:

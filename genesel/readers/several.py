@@ -13,8 +13,8 @@ from genesel.core.study import Study, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints
 from genesel.readers.files import printable
-from genesel.readers.identifiers import match_genes
-from genesel.readers.roles import Roles
+from genesel.readers.labels.roles import Roles
+from genesel.readers.names.genes import match_genes
 
 
 def stacked(

@@ -5,7 +5,7 @@ import pytest
 from genesel import load_model, select
 from genesel.core.errors import InputError
 from genesel.core.study import Study
-from genesel.readers.gene_names import named
+from genesel.readers.names.symbols import named
 
 PROBES = ["1007_s_at", "1053_at", "117_at", "121_at"]
 PLATFORM = """^PLATFORM = GPL0

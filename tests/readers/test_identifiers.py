@@ -4,8 +4,7 @@ import pytest
 
 from genesel.core.resources import DATA
 from genesel.core.study import Study
-from genesel.readers import identifiers
-from genesel.readers.identifiers import known_genes, match_genes, symbols_of, with_symbols
+from genesel.readers.names.genes import known_genes, match_genes, symbols_of, with_symbols
 
 TP53, ESR1 = "ENSG00000141510", "ENSG00000091831"
 
@@ -67,7 +66,7 @@ def test_of_two_probes_of_a_gene_the_panel_has_the_first_claim():
 
 
 def test_exact_names_need_no_table(monkeypatch):
-    monkeypatch.delattr(identifiers, "_human_genes")
+    monkeypatch.delattr("genesel.readers.names.genes._human_genes")
     assert match_genes(["TP53", ESR1], [f"{ESR1}.3", "TP53"]).tolist() == [1, 0]
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genesel.readers.scanner import scan
+from genesel.readers.grids.scanner import scan
 
 
 def slow(cell, point):

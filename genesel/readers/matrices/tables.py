@@ -11,10 +11,10 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints, Names
-from genesel.readers.delimited import spell
+from genesel.readers.grids.delimited import spell
 from genesel.readers.matrices.stored import Stored
+from genesel.readers.subsets import part
 from genesel.readers.table import Request, Table
-from genesel.readers.views import part
 
 _ATLAS = 50_000  # cells, past which a column that nobody has named must be worth its memory
 _SYMBOLS = ("feature_name", "gene_symbols", "gene_symbol", "symbol", "gene_name", "gene_names")

@@ -10,10 +10,10 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
-from genesel.readers import vocabulary
-from genesel.readers.cells import ESCAPED, NUMBER, TEXT, has_decimal_commas
 from genesel.readers.files import check_size
-from genesel.readers.grid import Grid, spread
+from genesel.readers.grids.cells import ESCAPED, NUMBER, TEXT, has_decimal_commas
+from genesel.readers.grids.grid import Grid, spread
+from genesel.readers.names import vocabulary
 
 _COMMENT = re.compile(r"\s*#(?!N/A|NAME\?|REF!|VALUE!)")  # a spreadsheet's error is no comment
 
@@ -206,7 +206,7 @@ def _full_header(lines: list[str], shape: _Shape) -> tuple[str, int]:
 
 
 def _squared(path: Path, lines: list[str], row_numbers: list[int], shape: _Shape) -> Grid:
-    from genesel.readers.scanner import scan
+    from genesel.readers.grids.scanner import scan
 
     delimiter = shape.delimiter
     lines[0], width = _full_header(lines, shape)

@@ -12,8 +12,8 @@ import numpy as np
 from genesel.core.matrix import evenly
 from genesel.core.scales import is_linear
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.readers import vocabulary
-from genesel.readers.identifiers import known_genes
+from genesel.readers.names import vocabulary
+from genesel.readers.names.genes import known_genes
 
 _ENOUGH = 2  # points
 _MARGIN = 100  # fields at either end, where sample data usually stands

@@ -6,9 +6,9 @@ from pathlib import Path
 from genesel.core.errors import InputError
 from genesel.core.study import made_unique
 from genesel.core.wording import amount, listing
-from genesel.readers.declared import genes_in_rows
-from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text
+from genesel.readers.grids.delimited import grid_of_text
+from genesel.readers.layout.declared import genes_in_rows
 from genesel.readers.table import Request, Table
 
 _CMAP_MISSING = -666

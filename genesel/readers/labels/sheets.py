@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from genesel.readers import geo, vocabulary
-from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, suffix
-from genesel.readers.genepattern import read_cls
-from genesel.readers.workbooks import WORKBOOKS, read_sheet
+from genesel.readers.formats import geo
+from genesel.readers.formats.genepattern import read_cls
+from genesel.readers.grids.delimited import grid_of_text
+from genesel.readers.grids.workbooks import WORKBOOKS, read_sheet
+from genesel.readers.names import vocabulary
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from genesel.core.errors import InputError
 from genesel.core.matrix import evenly
 from genesel.core.wording import listing
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.readers import vocabulary
 from genesel.readers.files import printable
-from genesel.readers.sample_names import listed_among
+from genesel.readers.layout.view import View, whole_and_distinct
+from genesel.readers.names import vocabulary
+from genesel.readers.names.samples import listed_among
 from genesel.readers.table import Request
-from genesel.readers.view import View, whole_and_distinct
 
 _MAXQUANT = "LFQ intensity "
 

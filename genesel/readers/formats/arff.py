@@ -6,9 +6,9 @@ from pathlib import Path
 
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
-from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import check_size
-from genesel.readers.layout import tabulate
+from genesel.readers.grids.delimited import grid_of_text
+from genesel.readers.layout.found import tabulate
 from genesel.readers.table import Request, Table
 
 _QUOTE_OR_COMMENT = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|%.*""")

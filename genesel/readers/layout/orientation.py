@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.wording import listing
-from genesel.readers import vocabulary
-from genesel.readers.grid import Cells, Grid, spread
-from genesel.readers.identifiers import match_genes
-from genesel.readers.sample_names import listed_among
+from genesel.readers.grids.grid import Cells, Grid, spread
+from genesel.readers.names import vocabulary
+from genesel.readers.names.genes import match_genes
+from genesel.readers.names.samples import listed_among
 from genesel.readers.table import Orientation, Request
 
 _SURELY_GENES = 1000  # this many names, and five times the other side's

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from genesel.kernels.arrays import Floats, Mask
-from genesel.readers.grid import Cells
+from genesel.readers.grids.grid import Cells
 
 T = TypeVar("T")
 Stubs = dict[int, list[str]]  # by position, the columns that may hold names

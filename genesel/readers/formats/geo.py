@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from genesel.core.errors import InputError
-from genesel.readers.declared import genes_in_rows
-from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import reading
-from genesel.readers.grid import Grid
+from genesel.readers.grids.delimited import grid_of_text
+from genesel.readers.grids.grid import Grid
+from genesel.readers.layout.declared import genes_in_rows
 from genesel.readers.table import Request, SampleData, Table
 
 SERIES_MATRIX = r'\s*"?!(Series|Sample)_'

@@ -5,18 +5,18 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import amount, listing
-from genesel.readers import vocabulary
-from genesel.readers.annotation import gene_annotation
-from genesel.readers.cells import NUMBER
-from genesel.readers.delimited import grid_of_rows
-from genesel.readers.fields import naming_key, sample_data_fields
-from genesel.readers.grid import Cells
-from genesel.readers.long_tables import widened
-from genesel.readers.measurements import block_values, undetected_cells, with_conventions
-from genesel.readers.orientation import find_orientation
-from genesel.readers.records import find_samples
+from genesel.readers.grids.cells import NUMBER
+from genesel.readers.grids.delimited import grid_of_rows
+from genesel.readers.grids.grid import Cells
+from genesel.readers.layout.annotation import gene_annotation
+from genesel.readers.layout.fields import naming_key, sample_data_fields
+from genesel.readers.layout.long_tables import widened
+from genesel.readers.layout.orientation import find_orientation
+from genesel.readers.layout.records import find_samples
+from genesel.readers.layout.values import block_values, undetected_cells, with_conventions
+from genesel.readers.layout.view import Stubs, View, wordy_lines
+from genesel.readers.names import vocabulary
 from genesel.readers.table import Request, Table
-from genesel.readers.view import Stubs, View, wordy_lines
 
 _MOST_STUBS = 8
 

@@ -9,12 +9,13 @@ from genesel.core.outcome import Outcome, Values
 from genesel.core.study import Columns, Study
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Names
-from genesel.readers import outcomes, vocabulary
 from genesel.readers.cleaning import with_genes, without_ignored
-from genesel.readers.delimited import spell
-from genesel.readers.roles import GivenColumn, Roles
-from genesel.readers.sample_names import match_samples
-from genesel.readers.sample_sheets import Joined, join
+from genesel.readers.grids.delimited import spell
+from genesel.readers.labels import outcomes
+from genesel.readers.labels.joining import Joined, join
+from genesel.readers.labels.roles import GivenColumn, Roles
+from genesel.readers.names import vocabulary
+from genesel.readers.names.samples import match_samples
 from genesel.readers.table import Request, Table
 
 _SIDES = dict.fromkeys(["train", "training", "discovery"], "train")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genesel.core.errors import InputError
-from genesel.readers.cells import TEXT, number
-from genesel.readers.delimited import spell
+from genesel.readers.grids.cells import TEXT, number
+from genesel.readers.grids.delimited import spell
 
 
 class FrameGrid:

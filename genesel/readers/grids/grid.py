@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.readers.cells import ESCAPED
+from genesel.readers.grids.cells import ESCAPED
 
 T = TypeVar("T")
 

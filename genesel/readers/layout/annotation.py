@@ -8,11 +8,11 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.wording import listing
 from genesel.kernels.arrays import Mask
-from genesel.readers import vocabulary
-from genesel.readers.controls import marked_controls, may_mark_controls, named_controls
-from genesel.readers.orientation import expected_in
+from genesel.readers.layout.orientation import expected_in
+from genesel.readers.layout.view import View, counts_up
+from genesel.readers.names import vocabulary
+from genesel.readers.names.controls import marked_controls, may_mark_controls, named_controls
 from genesel.readers.table import Request
-from genesel.readers.view import View, counts_up
 
 _MOST_CANDIDATES = 8
 # An array of text gives every item the room of the longest.

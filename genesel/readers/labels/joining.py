@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from genesel.core.errors import InputError
 from genesel.core.study import made_unique
 from genesel.core.wording import amount, listing
-from genesel.readers import vocabulary
 from genesel.readers.files import printable, suffix
-from genesel.readers.label_files import LabelFile
-from genesel.readers.sample_names import Match, match_samples
+from genesel.readers.labels.sheets import LabelFile
+from genesel.readers.names import vocabulary
+from genesel.readers.names.samples import Match, match_samples
 from genesel.readers.table import SampleData, Table
 
 _COUNTER = re.compile(r"|X|V1|\.\.\.1|Unnamed: \d+|index|row|#|no\.?", re.IGNORECASE)

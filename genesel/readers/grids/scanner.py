@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesel.kernels.jit import inline, kernel
-from genesel.readers.cells import ESCAPED, MISSING, TEXT, number
+from genesel.readers.grids.cells import ESCAPED, MISSING, TEXT, number
 
 Bytes = NDArray[np.uint8]
 

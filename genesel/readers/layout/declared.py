@@ -7,10 +7,10 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.core.wording import listing
-from genesel.readers.grid import Grid
-from genesel.readers.measurements import block_values, undetected_cells, with_conventions
+from genesel.readers.grids.grid import Grid
+from genesel.readers.layout.values import block_values, undetected_cells, with_conventions
+from genesel.readers.layout.view import View
 from genesel.readers.table import Request, SampleData, Table
-from genesel.readers.view import View
 
 _LONGEST_TEXT = 300  # an array of text gives every item the room of the longest
 _BLANKS = {"na", "NA", "-666", "null", "---"}

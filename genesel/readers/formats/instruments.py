@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from genesel.core.study import made_unique
-from genesel.readers.declared import genes_in_rows
-from genesel.readers.delimited import grid_of_rows
-from genesel.readers.grid import Grid
-from genesel.readers.layout import tabulate
+from genesel.readers.grids.delimited import grid_of_rows
+from genesel.readers.grids.grid import Grid
+from genesel.readers.layout.declared import genes_in_rows
+from genesel.readers.layout.found import tabulate
 from genesel.readers.table import Request, Table
 
 _OLINK_FOOT = ("lod", "missing data", "normalization", "max lod", "plate lod", "assay warning")

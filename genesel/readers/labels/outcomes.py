@@ -12,8 +12,8 @@ from genesel.core.outcome import Classes, Outcome, Survival, Values
 from genesel.core.study import Columns, Study
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Floats, Names
-from genesel.readers import vocabulary
-from genesel.readers.cells import MISSING, NUMBER, has_decimal_commas, number
+from genesel.readers.grids.cells import MISSING, NUMBER, has_decimal_commas, number
+from genesel.readers.names import vocabulary
 
 FEWEST_EVENTS = 5  # one for each fold
 _FOR_CLASSES = "For classes, use --labels."

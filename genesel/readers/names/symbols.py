@@ -14,7 +14,7 @@ from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Names
 from genesel.readers.files import read_text, reading
-from genesel.readers.identifiers import (
+from genesel.readers.names.genes import (
     Texts,
     match_spellings,
     symbols_of,

@@ -10,11 +10,11 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Floats
-from genesel.readers import vocabulary
-from genesel.readers.delimited import grid_of_rows
-from genesel.readers.grid import Cells, Grid
+from genesel.readers.grids.delimited import grid_of_rows
+from genesel.readers.grids.grid import Cells, Grid
+from genesel.readers.layout.view import Stubs
+from genesel.readers.names import vocabulary
 from genesel.readers.table import Request
-from genesel.readers.view import Stubs
 
 _WIDEST = 60
 _TECHNICAL = re.compile(r"well|rep|plate|lane|row|index|^id$|^no$|unnamed", re.IGNORECASE)

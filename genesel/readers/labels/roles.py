@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.readers.delimited import spell
 from genesel.readers.files import no_such, suffix
-from genesel.readers.label_files import LabelFile, read_label_file
+from genesel.readers.grids.delimited import spell
+from genesel.readers.labels.sheets import LabelFile, read_label_file
 
 NONE = "none"  # in place of a column: use none, whatever looks like one
 _FILE_TYPES = (".csv", ".tsv", ".txt", ".cls", ".xlsx", ".xls")

@@ -3,13 +3,13 @@
 import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.readers import vocabulary
-from genesel.readers.annotation import Annotation
-from genesel.readers.cells import NUMBER
-from genesel.readers.identifiers import match_genes
-from genesel.readers.strangers import among, unlike_genes
+from genesel.readers.grids.cells import NUMBER
+from genesel.readers.layout.annotation import Annotation
+from genesel.readers.layout.strangers import among, unlike_genes
+from genesel.readers.layout.view import View, counts_up, whole_and_distinct
+from genesel.readers.names import vocabulary
+from genesel.readers.names.genes import match_genes
 from genesel.readers.table import Request, SampleData
-from genesel.readers.view import View, counts_up, whole_and_distinct
 
 
 def sample_data_fields(

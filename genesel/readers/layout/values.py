@@ -11,9 +11,9 @@ from genesel.core.matrix import evenly
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Floats, Ints, Mask, Names
-from genesel.readers.cells import MISSING, number
-from genesel.readers.grid import Cells, Grid
-from genesel.readers.view import View
+from genesel.readers.grids.cells import MISSING, number
+from genesel.readers.grids.grid import Cells, Grid
+from genesel.readers.layout.view import View
 
 _NOT_AMPLIFIED = re.compile(
     r"undet(ermined|ected|\.)?|no ?(c[tqp]|amp\w*)|>=? ?(3[5-9]|4\d|50)([.,]0+)?", re.IGNORECASE

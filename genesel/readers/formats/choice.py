@@ -5,17 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from genesel.core.errors import InputError
-from genesel.readers import geo
-from genesel.readers.arff import read_arff
-from genesel.readers.delimited import grid_of_text
 from genesel.readers.files import read_text, reading, suffix
-from genesel.readers.genepattern import read_gct, read_res
-from genesel.readers.instruments import read_export
-from genesel.readers.layout import tabulate
+from genesel.readers.formats import geo
+from genesel.readers.formats.arff import read_arff
+from genesel.readers.formats.genepattern import read_gct, read_res
+from genesel.readers.formats.instruments import read_export
+from genesel.readers.grids.delimited import grid_of_text
+from genesel.readers.grids.workbooks import WORKBOOKS, read_sheet
+from genesel.readers.layout.found import tabulate
 from genesel.readers.matrices.npz import read_npz
 from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
 from genesel.readers.table import Request, Table
-from genesel.readers.workbooks import WORKBOOKS, read_sheet
 
 _WITHOUT_LAYERS = (".npz", ".h5", ".mtx", ".gct", ".res", ".soft")
 _TO_TABLE = "Make a table of genes by samples from all such files"

@@ -14,9 +14,9 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
-from genesel.readers.delimited import grid_of_rows
 from genesel.readers.files import check_size, reading
-from genesel.readers.grid import Grid
+from genesel.readers.grids.delimited import grid_of_rows
+from genesel.readers.grids.grid import Grid
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 

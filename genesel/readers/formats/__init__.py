@@ -1,0 +1,1 @@
+"""The choice of a reader, and the text formats that have rules of their own."""

@@ -1,0 +1,1 @@
+"""Delimited text, workbooks and DataFrames as rectangles of cells."""

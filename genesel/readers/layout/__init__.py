@@ -1,0 +1,1 @@
+"""Which cells of a grid are the samples, the genes and their values."""
