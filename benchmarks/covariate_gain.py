@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from genesel.core.design import Design
 from genesel.core.outcome import Classes
-from genesel.evaluation.classes import auc
+from genesel.evaluation.classes import CHANCE, auc
 from genesel.evaluation.intervals import difference
 from genesel.settings.cell import Method
 
@@ -27,7 +27,7 @@ def shows_a_gain(n_samples, added, number):
         cross_validated(predictor(table, design, method, number), table, design, number)
         for table, method in ((X, Method()), (X[:, :0], Method(search={"algorithm": "none"})))
     )
-    return difference(auc, panel, alone).low > 0
+    return difference(auc, panel, alone, CHANCE).low > 0
 
 
 def main(count):

@@ -71,3 +71,15 @@ def test_a_skewed_value_from_selection_to_prediction():
 def test_methods_for_classes_are_refused_before_any_work(cli, method):
     assert "not for survival" in cli("select", "lymphoma", "--set", method, code=2).output
     assert not Path("results").exists()
+
+
+def test_the_gain_over_a_useless_covariate_is_at_most_the_panels_own_r():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(40, 30))).add_prefix("g")
+    table["dose"] = table["g0"] + rng.normal(0, 0.1, 40)
+    table["age"] = np.linalg.qr(np.c_[np.ones(40), table["dose"], rng.normal(size=40)])[0][:, 2]
+    found = genesel.select(table, outcome="dose", covariate="age", genes=1, jobs=1)
+    figures = found.metrics.set_index(["model", "metric"])
+    assert figures.loc[("covariates", "r"), "estimate"] < 0
+    gain = figures.loc["panel", "r_gain"]
+    assert gain["estimate"] == figures.loc[("panel", "r"), "estimate"] and gain["high"] <= 1

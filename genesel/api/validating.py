@@ -99,12 +99,16 @@ def _validation(named: NamedModel, answers: Answers) -> Validation:
         log.info("The model was trained on %s, so the figures leave them out.", seen)
 
     scores, predicted, flags, _ = predictions
+    foreign = range(0)
     if isinstance(outcome, Classes):
-        scores = np.pad(scores, [(0, 0), (0, len(outcome.names) - len(named.classes))])
+        foreign = range(len(named.classes), len(outcome.names))
+        scores = np.pad(scores, [(0, 0), (0, len(foreign))])
         predicted = np.where(flags == "", predicted, -1)
     samples, (groups, cohorts) = np.arange(len(flags)), numbered_samples(study)
     terms = standardized(named.model.covariates, coded(named.covariates, study.covariates))
-    every = HeldOut(outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, terms)
+    every = HeldOut(
+        outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, terms, foreign
+    )
     prevalence = named.settings.get("prevalence")
     question = Question(
         positive_class(named.classes, named.settings.get("positive")),

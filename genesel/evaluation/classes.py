@@ -45,11 +45,12 @@ def balanced_accuracy(held: HeldOut) -> Estimate:
     return share(held, right, weights)._replace(influence=influence)
 
 
+@within_cohorts
 def auc(held: HeldOut) -> Estimate:
-    """The mean of each class that the model knows against the rest."""
-    known = [label for label in _present(held) if held.scores[:, label].any()] or _present(held)
-    mirrored = held.scores.shape[1] == 2
-    return mean_of(class_auc(held, label) for label in known[-1 if mirrored else 0 :])
+    """The mean of each class against the rest. One that training lacked counts as chance."""
+    present, mirrored = _present(held), held.scores.shape[1] == 2
+    own = [label for label in present if label not in held.foreign_classes] or present
+    return mean_of(class_auc(held, label) for label in own[-1 if mirrored else 0 :])
 
 
 @within_cohorts
@@ -75,9 +76,8 @@ def values_by_part(held: HeldOut, parts: Ints) -> dict[str, Floats]:
     for label in range(mirrored, held.scores.shape[1]):
         shares, ordered = _placements(held, label, parts)
         has_both = np.bincount(parts, shares) > 1.5
-        known = mirrored | (np.bincount(parts, held.scores[:, label]) > 0)
         own = mean(ordered, shares * (held.codes == label))
-        each.append(np.where(has_both & known, own, np.nan))
+        each.append(np.where(has_both, own, np.nan))
     counts, right = np.isfinite(each).sum(axis=0), held.predicted == held.codes
     return {
         "auc": np.nansum(each, axis=0) / np.where(counts, counts, np.nan),

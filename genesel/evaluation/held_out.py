@@ -30,6 +30,7 @@ class HeldOut:
     splits: Ints
     locked: bool  # one fixed model on an independent test set
     covariates: Floats | None = None  # without gaps: a hazard ratio is adjusted for them
+    foreign_classes: range = range(0)  # of a new table, that a locked model was never meant for
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -45,6 +46,7 @@ class HeldOut:
             self.splits[rows],
             self.locked,
             None if self.covariates is None else self.covariates[rows],
+            self.foreign_classes,
         )
 
     @property

@@ -61,14 +61,18 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
     return Interval(value, float(least + span * low), float(least + span * high))
 
 
-def difference(metric: Metric, held: HeldOut, rival: HeldOut) -> Interval:
-    """The lead over a rival's predictions of the same samples."""
+def difference(metric: Metric, held: HeldOut, rival: HeldOut, chance: float = -np.inf) -> Interval:
+    """The lead over a rival's predictions of the same samples.
+
+    A figure below chance counts as chance. Cross-validation drives a useless model there, and a
+    lead over that would be no merit.
+    """
     first, second = held.estimate(metric), rival.estimate(metric)
     by_sample = np.bincount(rival.samples, second.influence, held.samples.max() + 1)
     influence = first.influence - by_sample[held.samples] * held.weights
-    lead = Estimate(first.value - second.value, influence, UNBOUNDED)
-    value, low, high = interval(lead, held)
-    span = first.bounds[1] - first.bounds[0]
+    ours, theirs = np.maximum([first.value, second.value], chance).tolist()
+    value, low, high = interval(Estimate(ours - theirs, influence, UNBOUNDED), held)
+    span = first.bounds[1] - max(first.bounds[0], chance)
     return Interval(value, max(low, -span), min(high, span))
 
 

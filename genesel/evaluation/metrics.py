@@ -133,7 +133,8 @@ def _rows(models: Mapping[str, HeldOut], question: Question, cohort: str) -> Ite
             yield Row(model, cohort, name, *_scaled(name, figure))
         for name, metric in kind.COMPARED.items() if model != PANEL else ():
             lead, owner = _lead(name, model)
-            yield Row(owner, cohort, lead, *_scaled(name, difference(metric, panel, held)))
+            chance = kind.CHANCE if name == main_metric(panel.outcome) else -np.inf
+            yield Row(owner, cohort, lead, *_scaled(name, difference(metric, panel, held, chance)))
 
 
 def _lead(metric: str, rival: str) -> tuple[str, str]:

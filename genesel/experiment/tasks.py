@@ -13,7 +13,6 @@ from genesel.core.errors import InputError
 from genesel.core.matrix import Matrix, has_gaps
 from genesel.evaluation.splits import FINAL, make_split, split_numbers, varies_by_trial
 from genesel.experiment.versions import algorithm_version
-from genesel.kernels.arrays import Ints
 from genesel.methods.preprocessing.chain import Candidates
 from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, search_seed
 from genesel.pipeline.forecasts import weighs_covariates
@@ -128,11 +127,11 @@ def _run(task: Task, stage: _Stage) -> Record:
         record["scores"] = scores.round(12 if work.in_detail else 6).tolist()
         record["predicted"] = predicted.tolist()
     if stage.test_rows and work.in_detail:
-        panels = _smaller_panels(fitted)
-        answers = fitted.by_size(panels, stage.needs, *stage.test)
+        sizes = _curve_sizes(fitted)
+        answers = fitted.by_size(sizes, stage.needs, *stage.test)
         record["by_size"] = {
-            str(len(genes)): answer.predicted.tolist()
-            for genes, answer in zip(panels, answers, strict=True)
+            str(size): answer.predicted.tolist()
+            for size, answer in zip(sizes, answers, strict=True)
         }
     return record | _about_the_panel(task, fitted) if task.split == FINAL else record
 
@@ -152,10 +151,8 @@ def _about_the_panel(task: Task, fitted: Fit) -> Record:
     return record
 
 
-def _smaller_panels(fitted: Fit) -> list[Ints]:
-    """The first genes that a stepwise search took; for any other, its best-ranked genes."""
-    ranked, path = fitted.pool.ranked, fitted.found.path
-    path = ranked[np.isin(ranked, fitted.genes)] if path is None else path
+def _curve_sizes(fitted: Fit) -> list[int]:
     steps = _CURVE_SIZES_OF_CELLS if fitted.pool.design.cells else _CURVE_SIZES
-    sizes = {*steps, min(len(path), steps[-1])}
-    return [path[:size] for size in sorted(sizes) if fitted.pool.n_forced <= size <= len(path)]
+    length = len(fitted.path)
+    sizes = {*steps, min(length, steps[-1])}
+    return [size for size in sorted(sizes) if fitted.pool.n_forced <= size <= length]

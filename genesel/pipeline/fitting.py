@@ -1,6 +1,6 @@
 """The one fit: search the pool, fit the predictor, and calibrate it. No test sample comes here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from genesel.core.folds import stratified_folds
 from genesel.core.matrix import dense
 from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
-from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.kernels.subsets import pack
 from genesel.methods import registry
 from genesel.methods.predictors.contract import Fitted, Narrowing
@@ -51,20 +51,30 @@ class Fit(NamedTuple):
     seed: int
     unseen: Floats | None  # each training row's scores, from a fit without it
 
+    @property
+    def path(self) -> Ints:
+        """The genes in the order that a stepwise search took them; for any other, by rank."""
+        ranked, path = self.pool.ranked, self.found.path
+        return ranked[np.isin(ranked, self.genes)] if path is None else path
+
     def by_size(
-        self, panels: list[Ints], needs: Needs, table: Any, covariates: Floats | None
+        self, sizes: list[int], needs: Needs, table: Any, covariates: Floats | None
     ) -> Iterator[Predictions]:
-        """From models of these nested panels. A forecast borrows this fit's slope."""
-        unseen = self.unseen if weighs_covariates(self.pool.data) else None
-        on = partial(model_on, self.pool, method=self.method, seed=self.seed, unseen=unseen)
+        """From models of the path's first genes, for ascending sizes.
+
+        Each gets a threshold of its own. A forecast borrows this fit's slope.
+        """
+        pool, method, seed, path = self.pool, self.method, self.seed, self.path
+        unseen = [self.unseen if weighs_covariates(pool.data) else None] * len(sizes)
+        if method.sets_threshold and self.unseen is not None:
+            unseen = list(_cross_fitted(pool, self.found, method, seed, sizes))
         placed = None
-        if needs.placement and panels:  # once, for all the genes
-            largest = panels[-1]
-            placed = _placement(self.pool, largest)(
-                _chain(self.pool, largest, needs), table, "auto"
-            )
-        for genes in panels:
-            model, used = on(genes, needs=needs._replace(placement=False))
+        if needs.placement and sizes:  # once, for all the genes
+            largest = path[: sizes[-1]]
+            placed = _placement(pool, largest)(_chain(pool, largest, needs), table, "auto")
+        unplaced = needs._replace(placement=False)
+        for size, scores in zip(sizes, unseen, strict=True):
+            model, used = model_on(pool, path[:size], method, seed, unplaced, scores)
             if placed is None:
                 yield model.predict(table, covariates)
             else:
@@ -97,7 +107,7 @@ def fit(pool: Pool, method: Method, seed: int, needs: Needs) -> Fit:
     found = registry.search(problem, method.search)
     unseen = None
     if cross_fits and folds is not None and folds.any():
-        unseen = _cross_fitted(pool, found, folds, method, seed)
+        (unseen,) = _cross_fitted(pool, found, method, seed, [None])
     model, genes = model_on(pool, found.genes, method, seed, needs, unseen)
     return Fit(model, pool, genes, found, method, seed, unseen)
 
@@ -147,25 +157,38 @@ def _inner_folds(pool: Pool, seed: int) -> Ints:
     return stratified_folds(design.outcome.strata, blocks, n_folds, seed)
 
 
-def _cross_fitted(pool: Pool, found: Found, folds: Ints, method: Method, seed: int) -> Floats:
-    """Each row's scores, from genes and a predictor that were chosen without its fold."""
-    data = pool.data
-    unseen = np.full((len(folds), data.n_classes), np.nan)
+def _cross_fitted(
+    pool: Pool, found: Found, method: Method, seed: int, sizes: Sequence[int | None]
+) -> Floats:
+    """By size, each row's scores from genes and a predictor that were chosen without its fold.
+
+    A size of None is the search's own.
+    """
+    data, folds = pool.data, _inner_folds(pool, seed)
+    unseen = np.full((len(sizes), len(folds), data.n_classes), np.nan)
     for fold in range(folds.max() + 1):
         held = folds == fold
         if len(np.unique(data.y[~held])) < data.n_classes:
             continue
         if found.inner is None or pool_size(method):
-            unseen[held] = _scores_of_a_new_fit(pool, held, method, seed)
-        else:
-            own = pool.panel(found.inner[fold])
-            predictor, test = registry.fit(own.rows(~held), method.classifier, seed), own.rows(held)
-            unseen[held] = predictor.scores(test.inputs)
+            unseen[:, held] = list(_scores_of_a_new_fit(pool, held, method, seed, sizes))
+            continue
+        for scores, size in zip(unseen, sizes, strict=True):
+            own = pool.panel(found.inner[fold][: size or len(found.genes)])
+            predictor = registry.fit(own.rows(~held), method.classifier, seed)
+            scores[held] = predictor.scores(own.rows(held).inputs)
     return unseen
 
 
-def _scores_of_a_new_fit(pool: Pool, held: np.ndarray, method: Method, seed: int) -> Floats:
+def _scores_of_a_new_fit(
+    pool: Pool, held: Mask, method: Method, seed: int, sizes: Sequence[int | None]
+) -> Iterator[Floats]:
     method = method.model_copy(update={"sensitivity": None, "specificity": None})
     inner = make_pool(pool.table[~held], pool.design[~held], pool.candidates, method)
-    model = fit(inner, method, seed, Needs(gaps=True)).model
-    return model.raw_scores(model.chain(pool.table[held]), pool.design[held].covariates)
+    needs = Needs(gaps=True)
+    fitted = fit(inner, method, seed, needs)
+    for size in sizes:
+        model = (
+            model_on(inner, fitted.path[:size], method, seed, needs)[0] if size else fitted.model
+        )
+        yield model.raw_scores(model.chain(pool.table[held]), pool.design[held].covariates)

@@ -141,8 +141,6 @@ def _size_sections(panel: Panel, assessment: Assessment, curve: pd.DataFrame) ->
     yield Section(
         "Against the panel's size",
         "The first genes that each split's search took. A size picked from this curve has seen"
-        " the held-out samples, so its point is a little optimistic."
-        + " The curve is without the threshold."
-        * panel.settings.sets_threshold,
+        " the held-out samples, so its point is a little optimistic.",
         figure=("panel_size", drawn),
     )

@@ -28,6 +28,7 @@ MODELS = {
     "all_genes": "a ridge model of all genes",
 }
 _MOST_DRAWN_COHORTS = 60
+_BELOW_CHANCE = "An AUC, C or r below chance counts as chance in it."
 
 
 def metrics_table(assessment: Assessment) -> pd.DataFrame:
@@ -105,6 +106,7 @@ def _gain(assessment: Assessment) -> Section:
     return Section(
         "What the genes add to the covariates",
         "Both models were tested on the same samples, so the gain's interval is paired. "
+        f"{_BELOW_CHANCE} "
         + ("It lies above zero." if shown else "These samples do not show that the genes add."),
         pd.DataFrame(rows, columns=["", "covariates alone", "with the panel", "gain"]),
     )
@@ -130,7 +132,7 @@ def _yardsticks(
     heads, *rows = zip(*columns, strict=True)
     return Section(
         "Beside the yardsticks",
-        "All were tested on the same samples, so the lead's interval is paired.",
+        f"All were tested on the same samples, so the lead's interval is paired. {_BELOW_CHANCE}",
         pd.DataFrame(rows, columns=heads),
     )
 
@@ -149,6 +151,8 @@ def _cohorts(assessment: Assessment) -> Section:
         "Every cohort counts alike in the mean, whose interval allows for their number and for"
         " how much they differ."
     )
+    if isinstance(held.outcome, Classes):
+        text += " Balanced accuracy first takes each class's mean over the cohorts that have it."
     if within := spelled(metric, assessment.figure(metric, WITHIN)):
         gap = spelled(metric, assessment.lead(metric, WITHIN), sign="+")
         text += (

@@ -161,3 +161,27 @@ def test_all_trials_at_once_equal_each_by_itself(n_classes):
     for name, values in values_by_trial(held, trials).items():
         each = [classes.COMPARED[name](held[trials == trial]).value for trial in range(40)]
         assert_allclose(values / unit(name), each, atol=1e-12)
+
+
+def test_the_auc_is_the_mean_of_the_cohorts_even_if_one_has_a_class_to_itself():
+    cohorts, y = np.arange(90) // 30, np.arange(90) % 2
+    y[:10] = 2  # never learned while its cohort is held out
+    scores = np.eye(3)[y] * [0.8, 0.8, 0] + [0.1, 0.1, 0]
+    rows = metric_rows({"panel": held_out(y, scores, cohorts=cohorts)}, Question(), "abc")
+    whole, *each = (row.estimate for row in rows if row.metric == "auc")
+    assert_allclose(each, [2.5 / 3, 1, 1])
+    assert_allclose(whole, np.mean(each))
+
+
+def test_a_class_that_a_locked_model_was_not_meant_for_has_no_auc():
+    y = np.arange(30) % 3
+    held = held_out(y, np.eye(3)[y] * [0.8, 0.8, 0] + [0.1, 0.1, 0], locked=True)
+    assert_allclose(classes.auc(replace(held, foreign_classes=range(2, 3))).value, 1)
+
+
+def test_a_rival_below_chance_gives_no_gain_to_noise():
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    noise, contrary = (held_out(y, expit(rng.normal(-shift * y))) for shift in (0, 1))
+    rows = metric_rows({"panel": noise, "covariates": contrary}, TWO)
+    (gain,) = (row for row in rows if row.metric == "auc_gain")
+    assert gain.low < 0 <= gain.estimate < 0.05

@@ -68,6 +68,13 @@ def selected(tmp_path_factory):
     return out, genesel.select(clinical(), out=out, n_genes=3, jobs=1, positive="c0", **options)
 
 
+def test_the_size_curve_is_at_the_threshold(selected):
+    study = selected[1]
+    last = study.panel_sizes.iloc[-1]
+    assert last["n_genes"] == 3
+    assert_allclose(last["accuracy"], study.summary["accuracy"][0], atol=1e-5)
+
+
 def test_the_files_agree_with_each_other(selected):
     out, study = selected
     figures = study.metrics.set_index(["model", "metric"])["estimate"]

@@ -198,7 +198,7 @@ def test_a_folds_genes_owe_nothing_to_its_own_labels(seed, n_genes):
     folds = np.arange(60) // 15
     changed = np.where(folds == 2, np.random.default_rng(seed).integers(3, size=60), y)
     first, second = (search(X, labels, n_genes, folds=folds) for labels in (y, changed))
-    assert [len(genes) for genes in first.inner] == [len(first.genes)] * 4
+    assert [len(genes) for genes in first.inner] == [len(first.path)] * 4
     size = min(len(first.genes), len(second.genes))
     assert list(first.inner[2][:size]) == list(second.inner[2][:size])
     assert search(X, y, n_genes).inner is None

@@ -24,4 +24,6 @@ class Found(NamedTuple):
     correct: int | None = None  # the search's own count of correct training samples, if it has one
     history: Floats | None = None  # the population's mean score in each generation
     path: Ints | None = None  # from a stepwise search: every gene that it took, in order
-    inner: list[Ints] | None = None  # for each of `Problem.folds`: as many genes, found without it
+    inner: list[Ints] | None = (
+        None  # for each of `Problem.folds`: the path that is found without it
+    )

@@ -39,7 +39,7 @@ def search(problem: Problem, settings: Forward) -> Found:
         sum(each.evaluations for each in paths),
         walker.correct(path, size),
         path=path.genes,
-        inner=[each.genes[:size] for each in inner] if asked else None,
+        inner=[each.genes for each in inner] if asked else None,
     )
 
 
