@@ -4,15 +4,18 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from numba.core import compiler, compiler_machinery, lowering, typed_passes
+from numba.core import caching, compiler, compiler_machinery, lowering, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.cpu import CPUTargetOptions
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 # What is only used later is tried now.
 _NEEDED = (
     CPUTargetOptions._nrt,
     Dispatcher.compile,
+    caching.Cache._load_overload,
+    rtsys.initialize,
     lowering.Lower.pre_lower,
     compiler.DefaultPassBuilder.define_nopython_pipeline,
     typed_passes.NativeLowering.lowering_class,
@@ -54,4 +57,11 @@ def around_compiling(dispatcher: Any, context: Callable[[], AbstractContextManag
         with global_compiler_lock, context():
             return compile_bare(signature)
 
+    def load(signature: Any, target: Any) -> Any:
+        """numba would first import all that its compiler knows, which takes 0.3 s."""
+        rtsys.initialize(target)
+        return dispatcher._cache._load_overload(signature, target)
+
     dispatcher.compile = compile_within
+    if isinstance(dispatcher._cache, caching.Cache):
+        dispatcher._cache.load_overload = load

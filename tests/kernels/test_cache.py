@@ -17,6 +17,7 @@ MODULES = {path: path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
 COMPILED = [path for path, text in MODULES.items() if "genesel.kernels.jit import" in text]
 
 PROBE = """
+import sys
 from genesel.kernels.jit import compact_kernel
 from genesel.kernels.probed import NUMBER
 
@@ -25,6 +26,7 @@ def number():
     return NUMBER
 
 print(number(), sum(number.stats.cache_hits.values()))
+assert not (number.stats.cache_hits and "numba.np.linalg" in sys.modules), "loaded the compiler"
 """
 
 
