@@ -150,3 +150,24 @@ def test_a_source_of_tiny_classes_is_answered_in_full(n_classes):
     X, n = rng.normal(size=(len(y), 2000)) + 6 * np.eye(n_classes, 2000)[y], 4 * n_classes
     model = GeneSelector(n_classes).fit(X[:n], y[:n]).model_
     assert np.mean(model.predict(X[n:]).flags != "") <= 0.02
+
+
+@seeds
+@pytest.mark.parametrize("is_counts", [False, True])
+@pytest.mark.parametrize("n_working", [0, 1])
+def test_a_gene_that_failed_in_training_flags_no_new_sample(seed, is_counts, n_working):
+    table, y = source(seed, is_counts), np.arange(80) % 2
+    X, new = table(y)[:, :120], table(y)[:, :120]
+    X[n_working:, 21] = 0
+    model = GeneSelector(4).fit(X, y).model_
+    assert outcomes(model, new, y)[0] > 0.95 and outcomes(model, new, y, "alone")[0] > 0.95
+
+
+@seeds
+@pytest.mark.parametrize("n_genes", [4, 10])
+def test_an_assay_of_the_training_source_is_answered_together(seed, n_genes):
+    table, y = source(seed), np.arange(300) % 2
+    model, new = GeneSelector(n_genes, reference=2).fit(table(y[:80]), y[:80]).model_, table(y)
+    assert np.mean(model.predict(new, None, "together").flags != "") <= 0.01
+    new[0, model.panel] += 20
+    assert model.predict(new, None, "together").flags[0]

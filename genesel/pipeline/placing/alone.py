@@ -11,7 +11,7 @@ from genesel.methods.preprocessing.cohorts import warped
 from genesel.methods.preprocessing.levelling import FEWEST_ANCHORS
 from genesel.methods.preprocessing.steps import Step, UnfitValue
 from genesel.pipeline.placing.grades import LONE_LIMIT
-from genesel.pipeline.placing.likeness import mean_present, misfit
+from genesel.pipeline.placing.likeness import mean_present
 from genesel.pipeline.placing.memory import GeneSet, Memory, Seen
 from genesel.pipeline.placing.rescaling import Ruler
 
@@ -98,9 +98,7 @@ def _normalised(raw: Floats, table: Any, normaliser: Step | None) -> Floats:
 def _sources(memory: Memory, anchors: Floats) -> Ints:
     """The training cohort that each row is nearest to, or -1 if their average is as near."""
     likeness, offsets = memory.anchors.likeness, memory.anchors.offsets
-    distances = np.array(
-        [misfit(likeness.residuals(anchors - own)) for own in (0 * offsets[0], *offsets)]
-    )
+    distances = np.array([likeness.misfits(anchors - own) for own in (0 * offsets[0], *offsets)])
     can_tell = np.count_nonzero(~np.isnan(anchors), axis=1) >= _FEWEST_TO_TELL
     return np.where(can_tell, np.nan_to_num(distances).argmin(axis=0) - 1, -1)
 
@@ -139,7 +137,7 @@ def _drawn_in(seen: Seen, sets: tuple[GeneSet, ...]) -> Seen:
 def _grades(memory: Memory, seen: Seen) -> list[Floats]:
     """If the rows are of a training cohort, and if of a new one. 0 where nothing tells."""
     strangeness = memory.landmarks.likeness.strangeness(seen.landmarks) / _leeway(seen.landmarks)
-    misfits = misfit(memory.anchors.likeness.residuals(seen.anchors)) / _leeway(seen.anchors)
+    misfits = memory.anchors.likeness.misfits(seen.anchors) / _leeway(seen.anchors)
     tails = zip(memory.limits.strangeness, memory.limits.misfit, strict=True)
     return [
         np.nan_to_num(np.fmax(first.grades(strangeness), second.grades(misfits) / _FORGIVEN))

@@ -10,6 +10,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.offsets import averaging, renumbered
 
 _PRIOR_SAMPLES = 4  # a gene's variance is drawn towards the typical one as by so many samples
+_WILD = 6  # spreads: a gene that lies further out says no more
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,10 @@ class Likeness:
     def residuals(self, X: Floats) -> Floats:
         """From each row's nearest class, in spreads."""
         return (X - self.means[self.nearest(X)]) / self.spreads
+
+    def misfits(self, X: Floats) -> Floats:
+        """On genes that only show a sample's source, so that one failed probe must not rule."""
+        return misfit(self.residuals(X).clip(-_WILD, _WILD))
 
     def strangeness(self, X: Floats) -> Floats:
         """What neither a class nor the usual variation explains.

@@ -61,9 +61,9 @@ class Placement:
         n_rows, n_panel = table.shape[0], len(self.stand_ins)
         rows = sighted(self.memory, self.panel, chain, table, mode != "alone")
         values, moved, notes = rows.placed.panel, rows.moved, _notes_on_levelling(rows.rescaled)
-        strange, is_unclear = strangers(rows.grades, mode != "alone") | self._misfits(rows), False
+        strange = strangers(rows.grades, mode != "alone") | self._misfits(values, rows)
         strange |= self._lost_levels(rows)
-        unreadable = rows.unreadable
+        unreadable, is_unclear = rows.unreadable, False
         n_readable = np.count_nonzero(~np.isnan(rows.levelled.panel).all(axis=1))
         is_foreign = bool(
             mode == "auto"
@@ -75,6 +75,7 @@ class Placement:
             notes += ("This table seems to be of another tissue than the training table.",)
         elif is_foreign or (mode == "together" and n_readable >= _FEWEST_ASKED):
             values, strange, doubt = as_one_cohort(self.memory, self.panel, rows)
+            strange |= self._misfits(values, rows)
             moved, is_unclear = np.ones(n_rows, bool), is_foreign and doubt > _MOST_DOUBT
             unreadable = unreadable & ~unreadable.all()
             reason = "This table is from another source: its" if is_foreign else "The"
@@ -111,10 +112,10 @@ class Placement:
         slopes = mean_present((X - mean_present(X)[:, None]) * levels) / between
         return rows.rescaled & (slopes < _LEAST_SLOPE)
 
-    def _misfits(self, rows: Sighting) -> Mask:
+    def _misfits(self, values: Floats, rows: Sighting) -> Mask:
         n_panel = len(self.stand_ins)
         likeness = self.panel.likeness.columns(np.arange(n_panel))
-        residuals = likeness.residuals(rows.placed.panel[:, :n_panel])
+        residuals = likeness.residuals(values[:, :n_panel])
         n_present = np.maximum(np.count_nonzero(~np.isnan(residuals), axis=1), 1)
         limit: Floats = np.maximum(self.panel_limit, 1.5 + 7 / np.sqrt(n_present) + 16 / n_present)
         # Where the landmarks vouch for a sample, only absurd values of the panel count against it.

@@ -19,7 +19,7 @@ from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.levelling import ANCHORS, WithinSample, levels_of
 from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, renumbered, trust
 from genesel.pipeline.placing.grades import Tail
-from genesel.pipeline.placing.likeness import Likeness, misfit, moderated
+from genesel.pipeline.placing.likeness import Likeness, moderated
 from genesel.pipeline.placing.memory import GeneSet, Limits, Memory
 from genesel.pipeline.placing.rescaling import Ruler
 
@@ -172,9 +172,7 @@ class Survey:
 
     def _limits(self, landmarks: Ints, anchors: GeneSet, levels: Floats | None) -> Limits:
         strangeness = self._held_out(landmarks, 5, Likeness.strangeness)
-        misfits = self._held_out(
-            self.anchors, 0, lambda own, X: misfit(own.residuals(X)), believed=1.0
-        )
+        misfits = self._held_out(self.anchors, 0, Likeness.misfits, believed=1.0)
         gains = np.zeros(1)
         if levels is not None:
             ruler = Ruler(anchors.likeness, levels)
@@ -198,7 +196,10 @@ def surveyed(table: Any, design: Design, chain: Chain) -> Survey:
     if len(rows) < len(design):
         table, design = table[rows], design[rows]
     X = dense(table, columns)
-    clear, X = prepared.clear_genes(X, normaliser), normaliser(X, table) if normaliser else X
+    anchors, clear = (
+        _varying(X, genes) for genes in (anchors, prepared.clear_genes(X, normaliser))
+    )
+    X = normaliser(X, table) if normaliser else X
     knee = 0.0 if normaliser else prepared.knee_of(X[:, anchors])
     numbers = design.cohorts if has_offsets else None
     numbers = np.zeros(len(design), np.int64) if numbers is None else numbers
@@ -213,6 +214,12 @@ def surveyed(table: Any, design: Design, chain: Chain) -> Survey:
     is_levelled = is_assay or isinstance(normaliser, WithinSample)
     parts = (anchors, X[:, anchors], is_levelled, knee, lowest, clear)
     return Survey(columns, settled, cohorts, design.groups, *parts)
+
+
+def _varying(X: Floats, genes: Ints) -> Ints:
+    """A constant gene has no spread to judge a new value by."""
+    varies = (np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0))[genes]
+    return genes[varies] if varies.any() else genes
 
 
 def _some_of_each(strata: Ints, most: int) -> Ints:

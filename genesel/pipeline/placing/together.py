@@ -91,7 +91,9 @@ def as_one_cohort(memory: Memory, panel: GeneSet, rows: Sighting) -> Cohort:
     strangeness = memory.landmarks.likeness.strangeness(landmarks)
     usual = medians(strangeness[:, None])[0]
     limit = max(_OUTLYING * usual, 3 * memory.limits.strangeness[0].edge)
-    return Cohort(own, strangeness > limit, doubt)
+    # On a few landmarks, as an assay has, chance alone would pass that limit.
+    can_tell = np.count_nonzero(~np.isnan(landmarks), axis=1) >= FEWEST_ANCHORS
+    return Cohort(own, can_tell & (strangeness > limit), doubt)
 
 
 def _measured(X: Floats) -> Mask:
@@ -103,6 +105,8 @@ def _lie_off(memory: Memory, genes: GeneSet, X: Floats) -> bool:
     if not len(kept):
         return False
     residuals = genes.likeness.columns(kept).residuals(X[:, kept]).clip(-5, 5)
+    if len(kept) >= FEWEST_ANCHORS:  # one failed probe makes no other source
+        residuals = np.delete(residuals, abs(mean_present(residuals, 0)).argmax(), axis=1)
     # The mean is the surer measure, but a minority of strangers can move it.
     apart = min(np.mean(mean_present(residuals, 0) ** 2), 2 * np.mean(medians(residuals) ** 2))
     return bool(apart > _SLIGHT / min(len(memory.scales), 3) + _by_chance(memory, residuals))
