@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from genesel.pipeline.parts import to_plain
+from genesel.pipeline.soundness import require
 
 
 def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
     """Raises ValueError, TypeError or LookupError if it is damaged: it has no checksum."""
     genes, classes = old["genes"], old["classes"]
-    _require(all(isinstance(name, str) for name in genes + classes))
-    _require(len(set(genes)) == len(genes) > 0 and len(set(classes)) == len(classes))
     low, high = _numbers(old["range"], 2, len(genes)).tolist()
     model = {
         "part": "Model",
@@ -21,7 +20,7 @@ def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
             "steps": [_step(step, old) for step in old["preprocess"]],
         },
         "covariates": None,
-        "predictor": _predictor(old, len(genes), len(classes)),
+        "predictor": _predictor(old),
         "decision": {
             "part": "ClassDecision",
             "classes": list(range(len(classes))),
@@ -56,40 +55,16 @@ def _step(step: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
     return {"part": "Filling", "values": learned[0]}
 
 
-def _predictor(old: dict[str, Any], n_genes: int, n_classes: int) -> dict[str, Any]:
+def _predictor(old: dict[str, Any]) -> dict[str, Any]:
     stored = old.get("parameters") or old["training"]
-    arrays = {name: _numbers(array["values"], *array["shape"]) for name, array in stored.items()}
-    shapes = {name: array.shape for name, array in arrays.items()}
-    plain = {name: to_plain(array) for name, array in arrays.items()}
+    plain = {name: to_plain(_numbers(a["values"], *a["shape"])) for name, a in stored.items()}
     if "training" in old:
-        rows = shapes["y"]
-        _require(shapes["X"] == (*rows, n_genes) and shapes["groups"] == rows)
-        _require(set(plain["y"]) == set(range(n_classes)) and min(plain["groups"]) >= 0)
-        return {
-            "part": "Refitted",
-            "settings": old["classifier"],
-            "seed": int(old["seed"]),
-            **plain,
-        }
-    if old["classifier"]["name"] == "c45":
-        gene, nodes = arrays["gene"], np.arange(len(arrays["gene"]))
-        _require(shapes.pop("counts") == (len(nodes), n_classes) and gene.max() < n_genes)
-        _require(set(shapes.values()) == {nodes.shape} and arrays["counts"].any(axis=1).all())
-        for children in (arrays["left"], arrays["right"]):
-            _require(((gene == -1) | (nodes < children) & (children < len(nodes))).all())
-        return {"part": "Tree", **plain}
-    _require(shapes["knots"] == shapes["heights"] == (n_genes, 9))
-    _require(shapes["coefficients"] == (n_genes, n_classes))
-    _require(shapes["intercepts"] == shapes["present"] == (n_classes,))
-    return {"part": "LogisticModel", **plain}
+        settings, seed = old["classifier"], int(old["seed"])
+        return {"part": "Refitted", "settings": settings, "seed": seed, **plain}
+    return {"part": "Tree" if old["classifier"]["name"] == "c45" else "LogisticModel", **plain}
 
 
 def _numbers(values: list[Any], *shape: int) -> np.ndarray:
     array = np.array(values)
-    _require(array.dtype.kind in "if" and np.isfinite(array).all())
+    require(array.dtype.kind in "if" and np.isfinite(array).all())
     return array.reshape(shape)
-
-
-def _require(holds: object) -> None:
-    if not holds:
-        raise ValueError("a damaged model")

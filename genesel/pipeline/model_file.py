@@ -21,6 +21,7 @@ from genesel.pipeline.fitting import Fit
 from genesel.pipeline.migration import from_format_1
 from genesel.pipeline.model import Model
 from genesel.pipeline.parts import Refitted, from_plain, is_listed, to_plain, with_genes
+from genesel.pipeline.soundness import check_model, require
 
 MODEL_FORMAT = 2
 
@@ -120,14 +121,18 @@ def _restored(content: dict[str, Any]) -> NamedModel:
         from_plain(with_genes(content[key], lambda name: columns.setdefault(name, len(columns))))
         for key in ("model", "trained_on")
     )
+    classes, covariates = tuple(content["classes"]), from_plain(content["covariates"])
+    require(all(isinstance(name, str) for name in (*columns, *classes)))
+    require(len(set(classes)) == len(classes) and len(model.panel))
+    check_model(model, len(classes), sum(len(covariate.terms) for covariate in covariates))
     return NamedModel(
         model,
         np.array(list(columns), str),
         np.array([content["symbols"].get(name, "") for name in columns], str),
         content["outcome"],
-        tuple(content["classes"]),
+        classes,
         content["scale"],
-        from_plain(content["covariates"]),
+        covariates,
         trained_on,
         content["settings"],
     )

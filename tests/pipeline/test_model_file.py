@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import genesel
+from genesel.pipeline.model_file import _checksum
 from tests.made_up import planted
 
 RELEASED = Path(__file__).parents[1] / "releases" / "format1.tar.xz"
@@ -42,6 +43,28 @@ def test_a_damaged_model_is_refused(written, tmp_path, damage):
     damage(content := json.loads(written))
     with pytest.raises(genesel.InputError, match=r"model\.json"):
         opened(content, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("classifier", "damage"),
+    [
+        ("c45", lambda m: m["model"]["predictor"]["left"].__setitem__(0, 0)),
+        ("c45", lambda m: m["model"]["predictor"]["gene"].__setitem__(0, 9)),
+        ("logistic", lambda m: m["model"]["predictor"]["heights"].pop()),
+        ("logistic", lambda m: m["model"]["predictor"]["intercepts"].__setitem__(0, np.nan)),
+        ("logistic", lambda m: m["model"]["placement"]["panel"]["likeness"]["spreads"].pop()),
+        ("logistic", lambda m: m["classes"].append("c")),
+    ],
+)
+def test_a_checksum_does_not_vouch_for_the_parts(written, tmp_path, classifier, damage):
+    if classifier == "c45":
+        options = {"estimator": "none", "genes": 4, "classifier": classifier}
+        genesel.select(planted(), labels="class", out=tmp_path / "tree", **options)
+        written = (tmp_path / "tree/model.json").read_text()
+    damage(content := json.loads(written))
+    del content["checksum"]
+    with pytest.raises(genesel.InputError, match="not a whole"):
+        opened(content | {"checksum": _checksum(content)}, tmp_path)
 
 
 @pytest.mark.parametrize(
