@@ -1,23 +1,24 @@
 """What the page shows of a panel for types of cells."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.figure import Figure
 
 from genesel.evaluation import classes, markers
 from genesel.experiment.panel import MOST_DESCRIBED, Panel
 from genesel.kernels.arrays import Floats
-from genesel.report.drawing import canvas, legend, name_rows, rendered, short
+from genesel.report.drawing import named_rows, rendered, short
+from genesel.report.graphics.axes import Axis
+from genesel.report.graphics.marks import Dots
+from genesel.report.graphics.plot import Plot, shades
 from genesel.report.page import Section, filled_columns
 from genesel.report.panel_genes import gene_labels
 
 _MOST_LISTED = 6  # markers of one type
 _MOST_DRAWN_TYPES = 60
 _FULL_DOT = 9.5  # points across
+_REDS = "#fee4d8", "#f96044", "#67000d"
 _STEPS = 10  # of size and of colour
 
 
@@ -117,26 +118,21 @@ def _dots(panel: Panel) -> Section:
 
 
 @rendered
-def _dot_plot(detected: Floats, levels: Floats, types: list[str], genes: list[str]) -> Figure:
+def _dot_plot(detected: Floats, levels: Floats, types: list[str], genes: list[str]) -> Plot:
     """Genes run down the page, since a panel has more of them than of types."""
-    figure, axes = canvas(0.3 + 0.17 * len(types), 0.3 + 0.16 * len(genes))
-    shares, shades = (np.round(_STEPS * each) / _STEPS for each in (detected, levels))
-    # A line for each size and colour is ten times quicker to draw than a scatter.
-    for share, shade in np.unique([shares[shares > 0], shades[shares > 0]], axis=1).T:
-        axes.plot(*np.nonzero((shares == share) & (shades == shade)), **_dot(share, shade))
-    axes.set(xticks=[], xlim=(-0.6, len(types) - 0.4))
-    axes.spines[:].set_visible(False)
-    name_rows(axes, genes, 30)
+    across, down = 0.3 + 0.17 * len(types), 0.3 + 0.16 * len(genes)
+    plot = Plot(across, down, Axis(-0.6, len(types) - 0.4), named_rows(genes, 30))
+    shares, tones = (np.round(_STEPS * each) / _STEPS for each in (detected, levels))
+    for share, tone in np.unique([shares[shares > 0], tones[shares > 0]], axis=1).T:
+        kinds, rows = np.nonzero((shares == share) & (tones == tone))
+        plot.dots(kinds, rows, *_dot(share, tone))
     for place, name in enumerate(types):
-        axes.text(place, -0.8, short(name, 30), rotation=90, ha="center", va="bottom", size=8)
+        plot.text(place, -0.8, short(name, 30), angle=90)
     keys = {f"{share:.0%} of cells": (share, 0.5) for share in (0.1, 0.5, 1.0)}
-    keys |= {"low": (1.0, 0.1), "highest": (1.0, 1.0)}
-    for label, look in keys.items():
-        axes.plot([], [], label=label, **_dot(*look))
-    legend(axes)
-    return figure
+    for label, look in (keys | {"low": (1.0, 0.1), "highest": (1.0, 1.0)}).items():
+        plot.key(label, Dots(np.empty(0), *_dot(*look)))
+    return plot
 
 
-def _dot(share: float, shade: float) -> dict[str, Any]:
-    colour = colormaps["Reds"](0.1 + 0.9 * shade)
-    return {"marker": "o", "ls": "", "ms": _FULL_DOT * share**0.5, "mew": 0, "color": colour}
+def _dot(share: float, tone: float) -> tuple[str, float]:
+    return f"#{shades(np.array(tone), _REDS).tobytes().hex()}", _FULL_DOT * share**0.5

@@ -11,16 +11,9 @@ from scipy.special import expit, softmax
 from sklearn.metrics import roc_auc_score
 
 import genesel
-from genesel.report import drawing
 from tests.made_up import planted, saved
 
 QUICK = ["estimator.repeats=1", "estimator.folds=3"]
-
-
-@pytest.fixture
-def undrawn(monkeypatch):
-    """Drawing takes most of a small study's time."""
-    monkeypatch.setattr(drawing, "_FORMATS", {"svg": drawing._FORMATS["svg"]})
 
 
 def clinical(n=60, seed=0, **options):
@@ -116,7 +109,7 @@ def test_a_probability_can_be_worked_out_by_hand(selected):
     assert_allclose(expit(totals(out, new)[:, 0]), study.model.predict(new)["p_c0"], atol=1e-5)
 
 
-def test_so_can_those_of_three_classes_after_standardising(tmp_path, undrawn):
+def test_so_can_those_of_three_classes_after_standardising(tmp_path):
     overrides = [*QUICK, "preprocess=standardize"]
     table, new = planted(45, n_classes=3), planted(9, n_classes=3, seed=1)
     study = genesel.select(table, out=tmp_path, n_genes=4, jobs=1, overrides=overrides)
@@ -124,7 +117,7 @@ def test_so_can_those_of_three_classes_after_standardising(tmp_path, undrawn):
     assert_allclose(softmax(totals(tmp_path, new), axis=1), predicted, atol=1e-5)
 
 
-def test_so_can_a_risk_from_skewed_genes(tmp_path, undrawn):
+def test_so_can_a_risk_from_skewed_genes(tmp_path):
     table = planted(80).drop(columns="class")
     table["time"] = np.random.default_rng(1).exponential(np.exp(-table["g0"]))
     table["event"], table["g0"] = 1, 2 ** table["g0"]
@@ -137,14 +130,14 @@ def test_so_can_a_risk_from_skewed_genes(tmp_path, undrawn):
 
 
 @pytest.mark.parametrize("key", ["genes", "force"])
-def test_the_headline_says_that_given_genes_were_not_held_out(tmp_path, undrawn, key):
+def test_the_headline_says_that_given_genes_were_not_held_out(tmp_path, key):
     overrides = [*QUICK, f"{key}=[g0, g1]"]
     study = genesel.select(planted(), out=tmp_path, jobs=1, overrides=overrides)
     assert "was not held out" in study.headline and "Held-out" not in study.headline
     assert "No step" not in words(tmp_path)
 
 
-def test_cohorts_get_their_own_figures_and_doubts_come_first(tmp_path, undrawn):
+def test_cohorts_get_their_own_figures_and_doubts_come_first(tmp_path):
     table = planted(90).assign(site=np.repeat(["A", "<B>", "C"], 30))
     table["scanner"] = np.where(table["class"] == "c0", "old", "new")
     study = genesel.select(table, out=tmp_path, labels="class", cohort="site", n_genes=2, jobs=1)
@@ -156,7 +149,7 @@ def test_cohorts_get_their_own_figures_and_doubts_come_first(tmp_path, undrawn):
     assert "<B>" in page and "same cohort" in page
 
 
-def test_validate_accounts_for_every_sample(selected, cli, undrawn, tmp_path):
+def test_validate_accounts_for_every_sample(selected, cli, tmp_path):
     new = clinical(30, seed=2).assign(sample=lambda table: "new " + table["sample"])
     new.loc[2, selected[1].model.genes] = np.nan
     new.loc[3, "class"] = ""
@@ -172,7 +165,7 @@ def test_validate_accounts_for_every_sample(selected, cli, undrawn, tmp_path):
     assert "Clopper" in words(tmp_path / "v")
 
 
-def test_validate_gives_the_same_calls_at_another_prevalence(selected, undrawn):
+def test_validate_gives_the_same_calls_at_another_prevalence(selected):
     new = clinical(30, seed=3)
     usual, rare = (genesel.validate(selected[0], new, prevalence=p).tables for p in (None, 2))
     assert usual["predictions"]["predicted"].equals(rare["predictions"]["predicted"])

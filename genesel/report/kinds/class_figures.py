@@ -1,62 +1,57 @@
 """The figures of predicted classes."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from genesel.evaluation.classes import Roc
 from genesel.evaluation.probabilities import Bin, NetBenefit
 from genesel.kernels.arrays import Floats
-from genesel.report.drawing import BLUE, GREY, ORANGE, canvas, colour, legend, rendered, short
+from genesel.report.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALE_GREY,
+    calibration_plot,
+    colour,
+    rendered,
+    short,
+    square,
+)
+from genesel.report.graphics.axes import between, percent
+from genesel.report.graphics.marks import BLACK, Line
+from genesel.report.graphics.plot import Plot
 
 _MOST_NAMED = 10
-_TICKS = (0, 25, 50, 75, 100)
 
 
 @rendered
-def roc_curves(curves: dict[str, Roc], point: tuple[float, float] | None) -> Figure:
+def roc_curves(curves: dict[str, Roc], point: tuple[float, float] | None) -> Plot:
     """Of many classes, the hardest are named and the others are grey."""
-    figure, axes = _square("False positives (%)", "Sensitivity (%)")
+    plot = square(percent("False positives (%)", 2), percent("Sensitivity (%)", 2))
     hardest = sorted(curves, key=lambda name: np.trapezoid(*curves[name][::-1]))[:_MOST_NAMED]
+    for false, true in (others := [curves[name] for name in curves if name not in hardest]):
+        plot.line(100 * false, 100 * true, PALE_GREY, 0.8)
     for number, name in enumerate(name for name in curves if name in hardest):
-        axes.plot(*100 * np.array(curves[name]), color=colour(number), label=f" {short(name, 26)}")
-    gap = np.full((2, 1), np.nan)
-    if others := [np.hstack([curves[name], gap]) for name in curves if name not in hardest]:
-        label = f" {len(others)} easier classes"
-        axes.plot(*100 * np.hstack(others), color="#c9ced4", lw=0.8, zorder=1, label=label)
+        false, true = curves[name]
+        plot.line(100 * false, 100 * true, colour(number), label="" if point else short(name, 26))
+    if others:
+        plot.key(f"{len(others)} easier classes", Line(np.empty(0), PALE_GREY, 0.8))
     if point:
-        axes.plot(*100 * np.array(point), "o", color=ORANGE)
-    else:
-        legend(axes)
-    return figure
+        plot.dots(100 * point[0], 100 * point[1], ORANGE, 7)
+    return plot
 
 
 @rendered
-def calibration(bins: list[Bin]) -> Figure:
-    figure, axes = _square("Predicted (%)", "Observed (%), with its 95% interval")
-    predicted, observed, low, high = 100 * np.array([(b.predicted, *b.observed) for b in bins]).T
-    axes.vlines(predicted, low, high, color=BLUE, linewidth=1, alpha=0.5)
-    axes.plot(predicted, observed, "o-", ms=4, color=BLUE)
-    return figure
+def calibration(bins: list[Bin]) -> Plot:
+    return calibration_plot("Predicted (%)", bins)
 
 
 @rendered
-def decision_curve(thresholds: Floats, benefit: NetBenefit) -> Figure:
-    figure, axes = canvas(4, 2.6)
-    axes.plot(100 * thresholds, benefit.model, color=BLUE, label="act on the panel")
-    axes.plot(100 * thresholds, benefit.treat_all, color=GREY, linewidth=1, label="act for all")
-    axes.axhline(0, color="black", linewidth=1, label="act for none")
+def decision_curve(thresholds: Floats, benefit: NetBenefit) -> Plot:
     top = max(benefit.model.max(), benefit.treat_all.max(), 0.001)
-    axes.set(xlabel="Threshold probability (%)", xlim=(0, 100), xticks=_TICKS)
-    axes.set(ylabel="Net benefit", ylim=(-0.2 * top, 1.1 * top))
-    axes.locator_params(axis="y", nbins=5)
-    legend(axes)
-    return figure
-
-
-def _square(xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
-    figure, axes = canvas(2.8, 2.8)
-    axes.plot([0, 100], [0, 100], "--", color=GREY, linewidth=1)
-    axes.set(xlabel=xlabel, xlim=(-2, 102), xticks=_TICKS)
-    axes.set(ylabel=ylabel, ylim=(-2, 102), yticks=_TICKS)
-    return figure, axes
+    x, y = percent("Threshold probability (%)"), between(-0.2 * top, 1.1 * top, "Net benefit", 7)
+    plot = Plot(4, 2.6, x, y)
+    # What falls below the plot runs along its edge.
+    plot.line(100 * thresholds, np.maximum(benefit.model, y.low), BLUE, label="act on the panel")
+    plot.line(100 * thresholds, np.maximum(benefit.treat_all, y.low), GREY, 1, "act for all")
+    plot.line([0, 100], 0, BLACK, 1, "act for none")
+    return plot
