@@ -110,8 +110,10 @@ def validate(model: Path, data: str, out: Path | None, **given: Any) -> None:
     """Judge the model.json that `select` wrote on an independent cohort, DATA."""
     from genesel.api import validating
 
-    run = model.resolve().parent.name if model.name == "model.json" else model.stem
-    out = out or Path("results", f"{run}_on_{Path(data).name.partition('.')[0]}")
+    run = (model.parent if model.name == "model.json" else model).resolve()
+    # A run with options lies inside the folder that has its name.
+    name = f"{run.parent.name}_{run.name}" if "=" in run.name else run.name.removesuffix(".json")
+    out = out or Path("results", f"{name}_on_{Path(data).name.partition('.')[0]}")
     print_report(validating.validate(model, data, out=out, **given), out)
 
 

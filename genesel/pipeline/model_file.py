@@ -94,7 +94,9 @@ def read_model(path: Path) -> NamedModel:
     try:
         return named_model(path.read_bytes())
     except OSError as error:
-        raise InputError(f"{path}: cannot read the model: {error.strerror}.") from None
+        inside = sorted(str(model.parent) for model in path.parent.glob("*=*/model.json"))
+        hint = f" Runs with options have folders of their own: {', '.join(inside)}" * bool(inside)
+        raise InputError(f"{path}: cannot read the model: {error.strerror}.{hint}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

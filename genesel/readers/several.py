@@ -34,10 +34,9 @@ def stacked(
         f"{name}: {note}" for name, part in zip(cohorts, parts, strict=True) for note in part.notes
     ]
     notes = notes if max(sizes) > 1 else list(first.notes)
-    notes.append(
-        f"The {len(parts)} files share {amount(len(places[0]), 'gene')}, of"
-        f" {', '.join(f'{len(part.genes):,}' for part in parts)}."
-    )
+    n_shared, most = len(places[0]), max(len(part.genes) for part in parts)
+    lost = f"; the largest has {most:,}" * (most > n_shared)
+    notes.append(f"The {len(parts)} files share {amount(n_shared, 'gene')}{lost}.")
     samples = [sample for part in parts for sample in part.samples.tolist()]
     of_sample = np.repeat(cohorts, sizes)
     if repeated := [name for name, count in Counter(samples).items() if count > 1]:

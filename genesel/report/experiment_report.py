@@ -13,6 +13,7 @@ from genesel.report.tables import Run
 from genesel.settings.outputs import Statistics
 
 MOST_FIGURES_OF_A_KIND = 4
+_NAMES = {"auc": "AUC", "c_index": "Harrell's C"}
 
 
 def accuracy_sections(run: Run) -> Iterator[Section]:
@@ -103,7 +104,8 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
     )
 
     runs, flattered = compared_runs(run, settings)
-    title = f"Mean {compared_quantity(run, settings).replace('_', ' ')}"
+    quantity = compared_quantity(run, settings)
+    title = f"Mean {_NAMES.get(quantity, quantity.replace('_', ' '))}"
     lsd = statistics.fisher_lsd(runs, "full").rename(columns={"p": "p_full"})
     for model in ("additive", "blocks"):
         lsd[f"p_{model}"] = statistics.fisher_lsd(runs, model)["p"]
@@ -120,6 +122,14 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
         else ""
     )
     n_blocks = runs["block"].nunique()
+    has_reruns = runs.duplicated(["method", "block"]).any()
+
+    def on_page(table: pd.DataFrame) -> pd.DataFrame:
+        """A figure from 0 to 1 needs a third decimal."""
+        table = filled_columns(table)
+        fine = [] if "accuracy" in quantity else {"mean", "low", "high", "difference"} & set(table)
+        return table.assign(**{name: table[name].map("{:.3f}".format) for name in fine})
+
     drawn = (
         ("intervals", figures.intervals(tables["intervals"], title))
         if len(tables["intervals"])
@@ -128,21 +138,24 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
     return tables, [
         Section(
             f"{title} by method",
-            f"Student's intervals over the {n_blocks} blocks.{caution}",
-            tables["intervals"],
+            f"Student's intervals over the {n_blocks} blocks. A block is a data set, or whatever"
+            f" else varies beside the method.{caution}",
+            on_page(tables["intervals"]),
             drawn,
         ),
         Section(
             "Two-way ANOVA",
             "The error is the spread of reruns on the same samples, so these p-values say nothing"
-            " of other data.",
+            " of other data."
+            if has_reruns
+            else "With one trial a cell, the error is the interaction of method and block.",
             tables["anova"],
         ),
         Section(
             "Fisher's LSD",
             "Uncorrected. The error is that of reruns (full), that with the interaction"
             " (additive), or the interaction alone (blocks). Only the last speaks of other data.",
-            lsd,
+            on_page(lsd),
         ),
         Section(
             "Friedman's test",

@@ -9,6 +9,7 @@ from genesel.report.comparison import compared
 from genesel.report.layout import laid_out
 from genesel.report.page import Report, Section, filled_columns, with_files
 from genesel.report.tables import Run
+from genesel.settings.outputs import Layout
 from genesel.spec.axes import label
 from genesel.spec.loading import column_name
 
@@ -65,9 +66,16 @@ def make_report(run: Run, published: pd.DataFrame | None, failures: list[str]) -
         Section("Data and caveats", bullets=notes),
         *([] if outputs.panel else [_settings_section(run)]),
     ]
-    lead = f"{body.headline} {outputs.description}" if outputs.panel else outputs.description
+    lead = f"{body.headline} {outputs.description}" if outputs.panel else _description(run)
     report = replace(body, tables=tables, sections=sections)
     return with_files(report, outputs.title or run.plan.spec.name, lead)
+
+
+def _description(run: Run) -> str:
+    """It tells of the spec as written, which --set may have changed."""
+    text, overrides = run.outputs.description, run.plan.spec.overrides
+    changes = ", ".join(f"{key} = {label(value)}" for key, value in overrides.items())
+    return f"{text} This run departs from that: {changes}." if text and changes else text
 
 
 def _about_the_panel(run: Run) -> Report:
@@ -91,7 +99,7 @@ def _about_the_experiment(run: Run, tables: dict[str, pd.DataFrame]) -> Report:
     sections.insert(
         len(sections) if outputs.layouts else 0, Section("Every cell", _legend(cells), cells)
     )
-    headline = (outputs.table and outputs.table.caption) or outputs.title or run.plan.spec.name
+    headline = _caption(outputs.table) if outputs.table else outputs.title or run.plan.spec.name
     return Report(headline, tables.get("table", cells), test_tables, {}, sections)
 
 
@@ -99,7 +107,7 @@ def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
     sections = []
     for name, layout in run.outputs.layouts.items():
         text = _legend(layout.values) + _star(run) * layout.mark_perfect
-        sections.append(Section(layout.caption or name, text, tables[name]))
+        sections.append(Section(_caption(layout), text, tables[name]))
     sections += [
         Section(heading, table=filled_columns(tables[name]))
         for name, heading in _COMPARISONS.items()
@@ -109,6 +117,11 @@ def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
         heading = f"Genes in at least {run.outputs.frequency.at_least} panels"
         sections.append(Section(heading, table=filled_columns(tables["frequent_genes"])))
     return sections
+
+
+def _caption(layout: Layout) -> str:
+    names = ["Held-out accuracy (%)" if name == "accuracy" else name for name in layout.values]
+    return layout.caption or ", ".join(names)
 
 
 def _legend(quantities: Iterable[object]) -> str:

@@ -64,9 +64,8 @@ def write_index(folders: Sequence[Path], out: Path) -> Path:
                 links=links,
             )
         )
-    for path, content in (
-        copies | {page: render("Published and reproduced", _LEAD, sections)}
-    ).items():
+    copies[page] = render("Published and reproduced", _LEAD, sections, contents=True)
+    for path, content in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     return page

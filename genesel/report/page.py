@@ -54,12 +54,19 @@ def _template() -> jinja2.Template:
     return environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
 
 
-def render(title: str, lead: str, sections: list[Section], doubts: tuple[str, ...] = ()) -> bytes:
+def render(
+    title: str,
+    lead: str,
+    sections: list[Section],
+    doubts: tuple[str, ...] = (),
+    contents: bool = False,
+) -> bytes:
     page = _template().render(
         title=title,
         lead=lead,
         sections=sections,
         doubts=doubts,
+        contents=contents,
         most_rows=MOST_ROWS,
         version=__version__,
     )

@@ -29,3 +29,14 @@ def test_predict_says_when_its_accuracy_is_of_training_samples(cli, trained):
 
 def test_a_carriage_return_starts_no_row():
     assert to_csv({"sample": ["x\r=1+1"]}) == b'sample\n"x\n=1+1"\n'
+
+
+def test_a_run_with_options_is_pointed_to_and_names_its_validation(cli):
+    table = planted().assign(age=range(40))
+    cli("select", saved(table, "t.csv"), "--covariate", "age", "--set", "estimator=none")
+    (run,) = Path("results/t").iterdir()
+    assert str(run) in cli("predict", "results/t", "t.csv", code=2).stderr
+    new = saved(planted(seed=1), "new.csv")
+    assert "a file that --labels names" in cli("predict", str(run), new, code=2).stderr
+    cli("validate", str(run), saved(planted(seed=1).assign(age=range(40)), "aged.csv"))
+    assert Path(f"results/t_{run.name}_on_aged/report.html").is_file()

@@ -55,6 +55,15 @@ def test_published_figures_join_by_their_keys(spec, tmp_path):
         genesel.run(spec | {"published": path})
 
 
+def test_a_page_of_single_trials_says_what_it_shows(spec, tmp_path):
+    tests = {"compare": "ranking.method", "quantity": "auc"}
+    shown = {"trials": 1, "table": {"columns": ["ranking.method"]}, "statistics": tests}
+    tables = genesel.run(spec | shown, out=tmp_path / "run")
+    page = (tmp_path / "run/report.html").read_text("utf-8")
+    assert "Held-out accuracy (%)" in page and "the error is the interaction" in page
+    assert f">{tables.intervals['mean'][0]:.3f}<" in page and "p_full" not in page
+
+
 def test_a_rehearsal_of_both_papers_ends_in_one_page(cli):
     quick = "--set", "trials=2", "--set", "search.generations=2", "--set", "dataset=[srbct,dlbcl]"
     cli(
@@ -76,5 +85,7 @@ def test_a_rehearsal_of_both_papers_ends_in_one_page(cli):
         Path("page/gcm_table9/tree_1.svg").is_file()
         and Path("page/leukemia_figure2/convergence_1.svg").is_file()
     )
-    assert Path("page/index.html").read_text("utf-8").count("<section>") == 3
+    page = Path("page/index.html").read_text("utf-8")
+    assert page.count("<section>") == page.count('href="#s') == 3
+    assert "trials = 2" in Path("runs/leukemia_figure2/report.html").read_text("utf-8")
     assert "other files" in cli("index", "runs/gcm_table9", "--out", "runs", code=2).stderr

@@ -45,7 +45,8 @@ def gathered(table: Table, roles: Roles, request: Request) -> tuple[Study, list[
     for key in columns:
         _require(key, source, place, joined)
     for key in roles.design:
-        _require(key, known, f"{name} and {place}" if file else name, joined)
+        hint = "" if file else " It may also stand in a file that --labels names."
+        _require(key, known, f"{name} and {place}" if file else name, joined, hint)
 
     spent = {table.names_from, *roles.design, *(() if file else columns)}
     if unused := [key for key in own if key not in spent and any(own[key])]:
@@ -88,13 +89,15 @@ def _aligned(vector: GivenColumn, role: str, table: Table) -> list[str]:
     return [texts[found[sample]] if sample in found else "" for sample in samples]
 
 
-def _require(name: str, source: Columns, place: str, joined: Joined) -> None:
+def _require(name: str, source: Columns, place: str, joined: Joined, hint: str = "") -> None:
     if name in joined.disputed:
         sample = joined.disputed[name]
         raise InputError(f"{place}: sample '{sample}' has two rows that differ in '{name}'.")
     if name not in source:
         others = f" There is {listing(source, 12)}." if source else ""
-        raise InputError(f"{place}: no column '{name}'.{did_you_mean(name, source) or others}")
+        raise InputError(
+            f"{place}: no column '{name}'.{did_you_mean(name, source) or others + hint}"
+        )
     if not np.array_equal(source.get(f"{name}#2", source[name]), source[name]):
         raise InputError(f"{place}: two columns that differ are named '{name}'.")
 
