@@ -18,7 +18,6 @@ from genesel.core.wording import amount, listing
 from genesel.datasets.load import load_dataset
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.methods.preprocessing.steps import UnfitValue
-from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import risk_columns
 from genesel.pipeline.model import Predictions
 from genesel.pipeline.model_file import NamedModel, read_model
@@ -196,7 +195,7 @@ def _checked(
     """With a flag on each sample that has nothing to go by, and a note on the gaps."""
     gaps = np.isnan(table[:, named.model.panel])
     flags = np.where(gaps.all(axis=1), "no value for any gene of the panel", predictions.flags)
-    if named.scale == "counts" and not isinstance(named.model.placement, CellCheck):
+    if named.scale == "counts" and not named.model.chain.joint_step:  # it needs a depth
         flags = np.where(np.nansum(table, axis=1) == 0, "no counts at all", flags)
     notes = predictions.notes
     if genes := np.array(named.panel)[gaps.any(axis=0) & present[named.model.panel]].tolist():

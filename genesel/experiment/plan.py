@@ -17,6 +17,7 @@ from genesel.experiment.versions import algorithm_version
 from genesel.methods.preprocessing.chain import Candidates
 from genesel.pipeline.gene_lists import with_lists_read
 from genesel.pipeline.pool import candidates_of
+from genesel.pipeline.sample_kinds import sample_kind
 from genesel.settings.cell import Cell, Ranking
 from genesel.settings.classifiers import DEFAULT_PREDICTORS, Lasso
 from genesel.settings.estimators import CrossValidation, KFold, NoEstimate
@@ -135,7 +136,7 @@ def _plan_cell(spec: Spec, cell: GridCell, data: Data, candidates: Candidates) -
     if outputs.panel and not isinstance(estimator, NoEstimate):
         rivals = _yardsticks(estimate_only, design, candidates)
         yardsticks = {name: work(rival, genes) for name, rival, genes in rivals}
-        if design.across_cohorts and not design.cells:
+        if design.across_cohorts and sample_kind(design).places_cohorts:
             once = estimator.model_copy(update={"repeats": 1})
             mixed = replace(design, across_cohorts=False)
             within = work(settings.model_copy(update={"estimator": once}), design=mixed)
@@ -154,7 +155,7 @@ def _yardsticks(
         none = candidates.columns[:0]
         alone = unselected.model_copy(update={"preprocess": [], "reference": None})
         yield "covariates", alone, candidates._replace(columns=none, forced=none)
-    if design.cells:  # a model of all genes would take the whole atlas dense
+    if not sample_kind(design).fits_all_genes:
         return
     unselected = unselected.model_copy(update={"sensitivity": None, "specificity": None})
     is_large = len(design) * len(candidates.columns) > _LARGE_TABLE

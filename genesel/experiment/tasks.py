@@ -18,14 +18,13 @@ from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, search_seed
 from genesel.pipeline.forecasts import weighs_covariates
 from genesel.pipeline.model_file import model_state
 from genesel.pipeline.pool import Pool, make_pool, pool_size
+from genesel.pipeline.sample_kinds import sample_kind
 from genesel.settings.cell import Cell
 
 Record = dict[str, Any]  # a task's result, as the journal holds it
 
 TRIALS_WITH_HISTORY = 10
 _MOST_LISTED = 100
-_CURVE_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
-_CURVE_SIZES_OF_CELLS = (4, 8, 16, 32, 64, 128, 256, 512, 1000)  # each fit has thousands of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +94,8 @@ def _stage(task: Task, values: Matrix) -> _Stage:
         train, test = make_split(settings.estimator, design, settings.seed, trial, number)
         table = np.asarray(values) if isinstance(values, np.memmap) else values
         pool, rows = make_pool(table[train], design[train], work.candidates, settings), table[test]
-        needs = Needs(
-            gaps=has_gaps(rows), placement=design.cohorts is not None and not design.cells
-        )
+        places = design.cohorts is not None and sample_kind(design).places_cohorts
+        needs = Needs(gaps=has_gaps(rows), placement=places)
         _latest.stage = _Stage(key, pool, test.tolist(), (rows, design[test].covariates), needs)
     return _latest.stage
 
@@ -152,7 +150,7 @@ def _about_the_panel(task: Task, fitted: Fit) -> Record:
 
 
 def _curve_sizes(fitted: Fit) -> list[int]:
-    steps = _CURVE_SIZES_OF_CELLS if fitted.pool.design.cells else _CURVE_SIZES
+    steps = sample_kind(fitted.pool.design).curve_sizes
     length = len(fitted.path)
     sizes = {*steps, min(length, steps[-1])}
     return [size for size in sorted(sizes) if fitted.pool.n_forced <= size <= length]

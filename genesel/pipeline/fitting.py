@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesel.core.folds import stratified_folds
-from genesel.core.matrix import dense
 from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
 from genesel.kernels.arrays import Floats, Ints, Mask
@@ -19,16 +18,12 @@ from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.steps import Filling, medians
 from genesel.methods.searches.problem import Found, Problem
 from genesel.pipeline.calibration import fit_decision
-from genesel.pipeline.cells import CellCheck
 from genesel.pipeline.forecasts import fit_forecast, weighs_covariates
 from genesel.pipeline.model import Model, Predictions
 from genesel.pipeline.placing.contract import Placer
-from genesel.pipeline.placing.placement import Placement
-from genesel.pipeline.placing.survey import surveyed
 from genesel.pipeline.pool import Pool, make_pool, pool_size
+from genesel.pipeline.sample_kinds import sample_kind
 from genesel.settings.cell import Method
-
-INNER_FOLDS, INNER_FOLDS_OF_CELLS = 5, 3
 
 
 class Needs(NamedTuple):
@@ -117,7 +112,7 @@ def model_on(
 ) -> tuple[Model, Ints]:
     """The model of these columns of the pool, and those of them that it uses."""
     predictor = registry.fit(pool.panel(genes), method.classifier, seed)
-    if method.classifier.narrows and not pool.design.cells:  # whose total needs every gene
+    if method.classifier.narrows and not pool.chain.joint_step:
         predictor, genes = _narrowed(predictor, genes, pool)  # type: ignore[arg-type]
     chain = _chain(pool, genes, needs)
     placement = _placement(pool, genes) if needs.placement and len(genes) else None
@@ -134,12 +129,8 @@ def _chain(pool: Pool, genes: Ints, needs: Needs) -> Chain:
 
 
 def _placement(pool: Pool, genes: Ints) -> Placer:
-    if pool.design.cells:
-        return CellCheck.of(dense(pool.table, pool.chain.genes[genes]), pool.data.y)
-    chain = pool.chain.columns(genes)
-    is_assay = chain.normaliser and chain.normaliser.per_gene
-    survey = surveyed(pool.table, pool.design, chain) if is_assay else pool.survey()
-    return Placement.of(survey, chain.genes)
+    placer = sample_kind(pool.design).placer
+    return placer(pool.table, pool.design, pool.chain.columns(genes), pool.survey)
 
 
 def _narrowed(predictor: Narrowing, genes: Ints, pool: Pool) -> tuple[Fitted, Ints]:
@@ -153,7 +144,7 @@ def _inner_folds(pool: Pool, seed: int) -> Ints:
     """By whole cohorts, as the outer splits, if each fold then leaves several to learn from."""
     design = pool.design
     blocks = design.blocks if len(np.unique(design.blocks)) >= 3 else design.groups
-    n_folds = INNER_FOLDS_OF_CELLS if design.cells else INNER_FOLDS
+    n_folds = sample_kind(design).inner_folds
     return stratified_folds(design.outcome.strata, blocks, n_folds, seed)
 
 

@@ -21,6 +21,7 @@ from genesel.pipeline.fitting import Fit
 from genesel.pipeline.migration import from_format_1
 from genesel.pipeline.model import Model
 from genesel.pipeline.parts import Refitted, from_plain, is_listed, to_plain, with_genes
+from genesel.pipeline.sample_kinds import sample_kind
 from genesel.pipeline.soundness import check_model, require
 
 MODEL_FORMAT = 2
@@ -51,11 +52,11 @@ def model_state(fit: Fit) -> dict[str, Any]:
         outcome = None if isinstance(data.outcome, Classes) else data.outcome
         stored = Refitted(settings, data.X, data.y, data.groups, fit.seed, outcome)
         model = replace(model, predictor=stored)
-    marks = CellMarks if fit.pool.design.cells else Fingerprints
+    marks = sample_kind(fit.pool.design).marks
     return {
         "settings": fit.method.model_dump(include=_ON_RECORD, exclude_none=True),
         "model": to_plain(model),
-        "trained_on": to_plain(marks.of(fit.pool.table, model.panel)),
+        "trained_on": to_plain(marks(fit.pool.table, model.panel)),
     }
 
 

@@ -9,17 +9,16 @@ import numpy as np
 
 from genesel.core.design import Design
 from genesel.core.errors import InputError, did_you_mean
-from genesel.core.matrix import dense
 from genesel.core.outcome import Classes
-from genesel.core.scales import holds_counts, log_floor
+from genesel.core.scales import log_floor
 from genesel.core.study import Study
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.preprocessing.cells import PanelShare, shortlisted
-from genesel.methods.preprocessing.chain import Candidates, Chain, fit_chain
+from genesel.methods.preprocessing.chain import Candidates, Chain
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.methods.rankings.filters import top_genes
 from genesel.pipeline.placing.survey import Survey, surveyed
+from genesel.pipeline.sample_kinds import sample_kind
 from genesel.readers.names.genes import match_genes
 from genesel.settings.cell import DEFAULT_POOL, Method
 
@@ -40,10 +39,9 @@ class Pool(NamedTuple):
         return len(self.candidates.forced)
 
     def panel(self, genes: Ints) -> Training:
-        """These columns as their predictor sees them. For cells, that depends on all of them."""
-        data = self.data.columns(genes)
-        shares = [step for step in self.chain.steps if isinstance(step, PanelShare)]
-        return replace(data, X=shares[0](data.X)) if shares else data
+        """These columns as their predictor sees them."""
+        data, step = self.data.columns(genes), self.chain.joint_step
+        return replace(data, X=step(data.X, None)) if step else data
 
 
 def candidates_of(method: Method, study: Study) -> Candidates:
@@ -53,7 +51,8 @@ def candidates_of(method: Method, study: Study) -> Candidates:
     def columns(key: str, given: list[str]) -> Ints:
         names = list(dict.fromkeys(given))
         places = match_genes(names, genes, None, study.gene_table.get("symbol"))
-        for name in (names[at] for at in np.flatnonzero(places < 0)):
+        if (places < 0).any():
+            name = names[places.argmin()]
             hint = " A list is written [A, B]." if "," in name else did_you_mean(name, genes)
             raise InputError(f"{key}: the data have no gene '{name}'.{hint}")
         return places
@@ -81,7 +80,7 @@ def pool_size(method: Method) -> int | None:
 
 
 def make_pool(table: Any, design: Design, candidates: Candidates, method: Method) -> Pool:
-    chain, X, logs = _prepared(table, design, candidates, method)
+    chain, X, logs = sample_kind(design).prepared(table, design, candidates, method)
     scaling = None if design.covariates is None else Standardizing.of(design.covariates)
     # Classes are numbered among these rows alone: even their count must not come from a test row.
     outcome, covariates = design.outcome.narrowed(), standardized(scaling, design.covariates)
@@ -99,19 +98,6 @@ def make_pool(table: Any, design: Design, candidates: Candidates, method: Method
         ranked = np.searchsorted(kept, ranked)
     survey = cache(partial(surveyed, table, design, chain))
     return Pool(table, design, candidates, chain, scaling, data, searched, ranked, survey)
-
-
-def _prepared(
-    table: Any, design: Design, candidates: Candidates, method: Method
-) -> tuple[Chain, Floats, Floats | None]:
-    """The chain and its values. Cells keep their counts, and the search gets logs of its own."""
-    if design.cells and len(candidates.columns):
-        columns, logs = shortlisted(table, design.outcome.levels, candidates, method)
-        if method.preprocess is None and not method.reference:
-            step = PanelShare(logged=not holds_counts(candidates.scale))
-            return Chain(columns, (step,)), dense(table, columns), logs
-        candidates = candidates._replace(columns=columns)
-    return *fit_chain(table, design, candidates, method), None
 
 
 def standardized(scaling: Standardizing | None, covariates: Floats | None) -> Floats | None:

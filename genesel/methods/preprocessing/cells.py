@@ -1,7 +1,7 @@
 """Single cells: the genes that are worth a search, and the values that an assay can give."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,6 +23,8 @@ FOR_A_TYPE, FOR_A_GENE = 5, 2.5
 @dataclass(frozen=True, eq=False)
 class PanelShare(Step):
     """log(1 + percent of the panel's counts). A spatial assay does not know the cell's total."""
+
+    joint: ClassVar[bool] = True
 
     logged: bool  # the training values were log(1 + normalised counts)
 

@@ -50,6 +50,15 @@ class Chain:
     def normaliser(self) -> Step | None:
         return self.steps[0] if self.steps and self.steps[0].normalises else None
 
+    @property
+    def is_assay(self) -> bool:
+        """Whether its normaliser can take no genes but the chain's own."""
+        return bool(self.normaliser and self.normaliser.per_gene)
+
+    @property
+    def joint_step(self) -> Step | None:
+        return next((step for step in self.steps if step.joint), None)
+
     def finish(self, X: Floats, table: Any) -> Floats:
         """For values that are normalised already."""
         return self._through(self.steps[bool(self.normaliser) :], X, table)

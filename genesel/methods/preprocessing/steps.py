@@ -30,6 +30,7 @@ class UnfitValue(InputError):
 class Step:
     normalises: ClassVar[bool] = False  # it comes first, and makes samples comparable
     per_gene: ClassVar[bool] = False  # as a normaliser, it takes no columns but its own
+    joint: ClassVar[bool] = False  # each value depends on all of the panel's genes
 
     def __call__(self, X: Floats, table: Any) -> Floats:
         """X holds some columns of the table's rows. Only a normaliser looks at the others."""

@@ -189,7 +189,7 @@ class Survey:
 def surveyed(table: Any, design: Design, chain: Chain) -> Survey:
     """Of all the table's genes, or of the chain's if its normaliser takes no others."""
     normaliser, has_offsets = chain.normaliser, prepared.has_offsets(table, design)
-    is_assay = bool(normaliser and normaliser.per_gene)
+    is_assay = chain.is_assay
     columns = chain.genes if is_assay else np.arange(table.shape[1])
     anchors = evenly(len(columns), ANCHORS) if is_assay else prepared.anchors_of(table, normaliser)
     rows = _some_of_each(design.outcome.strata, min(_MOST_ROWS, _MOST_VALUES // len(columns)))
