@@ -5,7 +5,8 @@ import numpy as np
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.readers.grids.cells import NUMBER
 from genesel.readers.layout.annotation import Annotation
-from genesel.readers.layout.strangers import among, unlike_genes
+from genesel.readers.layout.odd_names import among
+from genesel.readers.layout.strangers import unlike_genes
 from genesel.readers.layout.view import View, counts_up, whole_and_distinct
 from genesel.readers.names import vocabulary
 from genesel.readers.names.genes import match_genes

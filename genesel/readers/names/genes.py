@@ -22,7 +22,7 @@ _ENSEMBL = re.compile(r"ENS[A-Z]*[GT]\d{11}")
 _VERSION = re.compile(r"(?<=\d{11})\.\d+")
 _ENTREZ = re.compile(r"X?([1-9]\d{0,8})")  # R puts an X before a number
 _COPY = re.compile(r"#\d+$")
-_JOINED = re.compile(r"\|| \(")  # TCGA's TP53|7157, DepMap's TP53 (7157)
+_JOINED = re.compile(r"\|| \((?!.*[/%])")  # TP53|7157 and TP53 (7157), but not CRP (mg/L)
 
 
 def match_genes(

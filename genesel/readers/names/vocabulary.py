@@ -80,10 +80,12 @@ _MEASURES = [
 _LONG_GENES = re.compile(r"(target|assay|detector|analyte|marker|variable|olink)( name| id)?")
 _SYMBOL = re.compile(r".*symbol.*|gene|(external )?gene names?|name|assay")
 # Laboratory tests and scores that are spelt as genes are. Some are genes' symbols too.
-_ASSAYS = """PSA psa fPSA tPSA Ki67 KI67 ki67 Ki-67 Ki.67 LDH ldh CRP crp CEA AFP CA125 CA-125
+_TESTS = """PSA psa fPSA tPSA Ki67 KI67 ki67 Ki-67 Ki.67 LDH ldh CRP crp CEA AFP CA125 CA-125
 CA19-9 CA15-3 WBC RBC PLT HGB Hb Hgb HbA1c ALT ALP ALB AST eGFR HDL LDL SBP DBP ECOG KPS MMSE
-IPI NPI TMB MSI TNM FEV1 ER PR HER2 IC50 AUC"""
-ASSAYS = frozenset(_ASSAYS.split())
+IPI NPI TMB MSI TNM FEV1 ER PR HER2 IC50 AUC TSH FSH LH FT3 FT4 fT3 fT4 hCG HCG BNP
+hsCRP BUN GFR GGT INR PTT aPTT APTT HCT MCV MCH MCHC MPV RDW ANC NLR ESR VLDL FVC LVEF BSA SUV
+SUVmax MELD SOFA APACHE NYHA NIHSS EDSS UPDRS MoCA DAS28 SLEDAI PASI"""
+TESTS = frozenset(_TESTS.split())
 EMBEDDING = re.compile(r"^(X_)?(UMAP|umap|tSNE|[tT]sne|PC|pca|harmony)[_.]?\d+$|_w?snn_res")
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
