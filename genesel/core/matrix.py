@@ -50,6 +50,11 @@ def row_sums(block: Any) -> Floats:
     return sums
 
 
+def means(X: Floats) -> Floats:
+    """Each column's, of the values that are present; 0 for one without any."""
+    return np.nansum(X, axis=0) / np.maximum(np.count_nonzero(~np.isnan(X), axis=0), 1)
+
+
 def has_gaps(block: Any) -> bool:
     return isinstance(block, np.ndarray) and bool(np.isnan(block.sum()))
 

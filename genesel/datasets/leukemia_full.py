@@ -14,7 +14,7 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.datasets.bundled import load_bundled
 from genesel.datasets.catalogue import CATALOGUE
-from genesel.readers.cleaning import with_genes
+from genesel.readers.cleaning import without_controls
 from genesel.readers.formats.choice import read_table
 from genesel.readers.table import Request
 
@@ -30,9 +30,8 @@ log = logging.getLogger(__name__)
 def load_leukemia_full() -> Study:
     """With the classes, split and order of samples of the bundled `leukemia`."""
     bundled = load_bundled("leukemia")
-    full = read_table(_fetch(), Request(samples_in="columns")).data
-    control = np.strings.startswith(full.genes, "AFFX") | (full.genes == "hum_alu_at")
-    full = with_genes(full, ~control)
+    request = Request(samples_in="columns")
+    full = without_controls(read_table(_fetch(), request).data, request)
     values = full.values[[full.samples.tolist().index(name) for name in bundled.samples]]
     return replace(
         bundled,

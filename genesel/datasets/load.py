@@ -41,7 +41,7 @@ def load_dataset(
     labels, outcome: a column, row or GEO characteristic; or a file, as FILE or FILE:COLUMN.
     survival: TIME,EVENT or FILE:TIME,EVENT. EVENT=VALUE says which value is the event.
     groups, split, cohort, covariate: a column of the table or of the outcome's file.
-        In place of any column's name, a Series or an array will do.
+        In place of any column's name, a Series, a dict or an array will do.
     ignore: columns or rows that are neither genes nor samples.
     samples_in, sheet: for a file that leaves them open.
     layer: the matrix of an AnnData or MATLAB file; else the one with raw counts is taken.

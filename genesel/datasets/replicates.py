@@ -9,7 +9,7 @@ import numpy as np
 
 from genesel.core.cells import as_sparse
 from genesel.core.folds import by_first_row
-from genesel.core.matrix import Matrix, dense, evenly, row_blocks
+from genesel.core.matrix import Matrix, dense, evenly, means, row_blocks
 from genesel.core.scales import is_linear
 from genesel.kernels.arrays import Floats, Ints
 
@@ -74,7 +74,9 @@ def _profiles(matrix: Matrix, cohorts: Ints | None) -> Floats:
     """Samples by some well-measured genes, free of scale, depth and cohort, as unit rows."""
     columns = evenly(matrix.shape[1], min(_GENES, max(200, 2**24 // matrix.shape[0])))
     X = np.vstack([dense(matrix[block], columns) for block in row_blocks(matrix)])
-    X = X[:, ~np.isnan(X).any(axis=0)] if np.isnan(X).any(axis=0).mean() < 0.5 else _filled(X)
+    gaps = np.isnan(X)
+    whole = ~gaps.any(axis=0)
+    X = X[:, whole] if whole.mean() > 0.5 else np.where(gaps, means(X), X)
     X = X[:, (X.min(axis=0, initial=np.inf) == X).mean(axis=0) <= 0.5]
     if X.shape[1] < FEWEST_GENES:
         return X
@@ -90,13 +92,8 @@ def _profiles(matrix: Matrix, cohorts: Ints | None) -> Floats:
     return X.astype(np.float32)
 
 
-def _filled(X: Floats) -> Floats:
-    gaps = np.isnan(X)
-    return np.where(gaps, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), X)
-
-
 def _neighbourhoods(profiles: Floats) -> Iterator[Ints]:
-    """All rows or, to keep the work linear, twice over the rows on one side of random planes."""
+    """All rows or, to keep the work linear, thrice the rows on one side of random planes."""
     rng = np.random.default_rng(0)
     waiting = [np.arange(len(profiles))] * (1 if len(profiles) <= _BLOCK else 3)
     while waiting:

@@ -1,7 +1,5 @@
 """A study, limited to the genes that the platform of its future samples measures."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from genesel.core.errors import InputError
@@ -9,7 +7,7 @@ from genesel.core.matrix import glimpse
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
 from genesel.readers.names.genes import match_genes
-from genesel.readers.subsets import part
+from genesel.readers.subsets import with_genes
 
 
 def limited_to(study: Study, target: Study) -> Study:
@@ -24,9 +22,5 @@ def limited_to(study: Study, target: Study) -> Study:
             f"target: {target.name} shares {amount(int(kept.sum()), 'gene')} with {study.name}."
             f" The one has {theirs}, and the other {ours}."
         )
-    return replace(
-        study,
-        values=part(study.values, np.ones(len(study.samples), bool), kept),
-        genes=study.genes[kept],
-        gene_table={name: texts[kept] for name, texts in study.gene_table.items()},
-    ).noted(f"Left out {amount(int((~kept).sum()), 'gene')} that {target.name} lacks.")
+    note = f"Left out {amount(int((~kept).sum()), 'gene')} that {target.name} lacks."
+    return with_genes(study, kept).noted(note)

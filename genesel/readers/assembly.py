@@ -10,9 +10,9 @@ from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Survival
 from genesel.core.study import Study
 from genesel.readers.cleaning import usable_part, with_unique_names, without_controls
-from genesel.readers.files import no_such, printable, suffix
+from genesel.readers.files import no_such, printable, stem, suffix
 from genesel.readers.formats.choice import read_table
-from genesel.readers.grids.delimited import spell
+from genesel.readers.grids.cells import spell
 from genesel.readers.labels.attaching import gathered, with_roles
 from genesel.readers.labels.joining import listed_names
 from genesel.readers.labels.outcomes import check_outcome
@@ -57,7 +57,7 @@ def _part(
     """One table with all its sample data, and the names of the outcome's columns among those."""
     has_cls = isinstance(source, Path) and suffix(source) in (".gct", ".res")
     if has_cls and not (roles.file or roles.outcome):
-        beside = source.parent / (Path(source.name.removesuffix(".gz")).stem + ".cls")
+        beside = source.with_name(f"{stem(source)}.cls")
         roles = replace(roles, file=read_label_file(beside) if beside.is_file() else None)
     request = _informed(request, roles)
     table = _table_of(source, request)

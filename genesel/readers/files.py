@@ -22,6 +22,10 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
 def printable(name: str) -> str:
     """A file's name may hold bytes that are no UTF-8."""
     return os.fsencode(name).decode(errors="replace")

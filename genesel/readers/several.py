@@ -12,7 +12,8 @@ from genesel.core.scales import Scale
 from genesel.core.study import Study, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints
-from genesel.readers.files import printable
+from genesel.readers.cleaning import repeats
+from genesel.readers.files import printable, stem
 from genesel.readers.labels.roles import Roles
 from genesel.readers.names.genes import match_genes
 
@@ -39,7 +40,7 @@ def stacked(
     notes.append(f"The {len(parts)} files share {amount(n_shared, 'gene')}{lost}.")
     samples = [sample for part in parts for sample in part.samples.tolist()]
     of_sample = np.repeat(cohorts, sizes)
-    if repeated := [name for name, count in Counter(samples).items() if count > 1]:
+    if repeated := repeats(samples):
         if roles.file:
             raise InputError(
                 f"More than one table has a sample {listing(repeated, 3)}, so the label file cannot"
@@ -50,7 +51,7 @@ def stacked(
     keys = dict.fromkeys(key for part in parts for key in part.sample_table)
     study = Study(
         " + ".join(part.name for part in parts),
-        np.vstack([_columns(part, own) for part, own in zip(parts, places, strict=True)]),
+        np.vstack([dense(part.values[:], own) for part, own in zip(parts, places, strict=True)]),
         first.genes[places[0]],
         np.array(samples),
         scale=_common_scale(parts),
@@ -80,9 +81,8 @@ def _cohort_names(files: list[Path]) -> list[str]:
     for path, count in Counter(file.resolve() for file in files).items():
         if count > 1 and path.exists():
             raise InputError(f"{path} is given twice.")
-    stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
     choices = [
-        stems,
+        list(map(stem, files)),
         [file.resolve().parent.name for file in files],
         made_unique(list(map(str, files))),
     ]
@@ -104,10 +104,6 @@ def _shared_genes(parts: list[Study]) -> list[Ints]:
                 " probes and other identifiers."
             )
     return [own[shared] for own in places]
-
-
-def _columns(part: Study, places: Ints) -> np.ndarray:
-    return dense(part.values[:], places)
 
 
 def _common_scale(parts: list[Study]) -> Scale | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.scales import LOG_BASES, Scale, judged_scale
+from genesel.core.scales import judged_scale, stated_scale
 from genesel.core.study import Study
 
 
@@ -13,14 +13,9 @@ def with_scale(study: Study, counts: bool | None, ct: bool) -> Study:
     """What the caller states overrules what the file states, and that what the values look like."""
     if counts and ct:
         raise InputError("The values are either counts or qPCR cycles, not both.")
-    scale: Scale = "ct" if ct else study.scale or judged_scale(study.values)
-    if counts and scale != "counts" and scale not in LOG_BASES:
+    found = "ct" if ct else study.scale or judged_scale(study.values)
+    if (scale := stated_scale(found, counts)) == "counts" != found:
         _check_not_negative(study)
-        scale = "counts"
-    elif counts is False and scale == "counts":
-        scale = "linear"
-    elif counts is False and scale in LOG_BASES:
-        scale = "log"
     return replace(study, scale=scale)
 
 

@@ -1,21 +1,36 @@
-"""Some rows and columns of a matrix, without reading one that is still in its file."""
+"""A study with fewer genes or samples, without reading a matrix that is still in its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from genesel.core.matrix import Matrix
+from genesel.core.study import Study
+from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints, Mask
 
 
-def part(matrix: Any, rows: Mask, columns: Mask) -> Matrix:
-    """Of an array, a sparse matrix or a view of a file. Nothing is copied if it is all of it."""
-    if rows.all() and columns.all():
-        return matrix
-    if isinstance(matrix, np.ndarray):
-        return np.compress(columns, matrix if rows.all() else matrix[rows], axis=1)
-    return _Part(matrix, np.flatnonzero(rows), np.flatnonzero(columns))
+def with_genes(study: Study, kept: Mask) -> Study:
+    if kept.all():
+        return study
+    if isinstance(study.values, np.ndarray):
+        values: Matrix = np.compress(kept, study.values, axis=1)
+    else:
+        values = _Part(study.values, np.arange(len(study.samples)), np.flatnonzero(kept))
+    described = {key: texts[kept] for key, texts in study.gene_table.items()}
+    return replace(study, values=values, genes=study.genes[kept], gene_table=described)
+
+
+def with_samples(study: Study, kept: Mask) -> Study:
+    rows = np.flatnonzero(kept)
+    if isinstance(study.values, np.ndarray):
+        return study.rows(rows)
+    return study.described_by(rows, _Part(study.values, rows, np.arange(len(study.genes))))
+
+
+def left_out(names: list[str], noun: str, why: str) -> str:
+    return f"Left out {amount(len(names), noun)} {why}: {listing(names)}."
 
 
 @dataclass(frozen=True, eq=False)

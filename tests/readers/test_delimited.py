@@ -121,3 +121,21 @@ def test_a_table_past_the_limits_is_refused(write, monkeypatch):
     monkeypatch.setattr(files, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="GB of text"):
         load_dataset(write(gzip.compress(text.encode()), "table.csv.gz"))
+
+
+def test_text_under_the_name_of_a_workbook(write):
+    assert_same(load_dataset(write(in_rows().to_csv(sep="\t"), "table.xls")))
+    with pytest.raises(InputError, match="HTML or XML"):
+        load_dataset(write(in_rows().to_html(), "table.xls"))
+
+
+def test_names_that_are_shielded_from_excel(load):
+    frame = with_label_row().rename(index='="{}"'.format)
+    assert_same(load(frame.to_csv(quoting=csv.QUOTE_NONE, quotechar="'")))
+
+
+def test_a_table_that_was_printed_in_blocks_is_not_cut_down_to_the_last(load):
+    first = "gene,a,b,c,d\n" + "".join(f"G{k},1,2,3,4\n" for k in range(20))
+    last = "gene,e,f\n" + "".join(f"G{k},5,6\n" for k in range(22))
+    with pytest.raises(InputError, match="above row 22 have another length"):
+        load(first + last, need_labels=False)

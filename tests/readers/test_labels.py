@@ -18,6 +18,39 @@ def test_words_for_unknown_are_no_class(load):
     assert load(table(*labels)).classes.tolist() == ["NAT", "+", "-"]
 
 
+@pytest.mark.parametrize("code", ["-666", "(666)", "666-", "−666", "-999.0", '"-99,00"'])
+def test_a_code_for_unknown_is_no_class_however_it_is_shown(load, code):
+    assert load(table("x", code, "y")).classes.tolist() == ["x", "y"]
+
+
+def test_a_code_for_unknown_is_a_value_among_its_like(load):
+    data = load(table(-99, -80, 12, -999, 30, name="change"), outcome="change")
+    assert data.y.tolist() == [-99, -80, 12, 30]
+
+
+def test_an_invisible_character_makes_no_class(load):
+    assert load(table("x", "x\u200b", "\ufeffy")).classes.tolist() == ["x", "x", "y"]
+
+
+def test_a_header_is_not_the_name_of_a_sample_that_the_file_lacks(load, write):
+    labels = write("sample,state\nsample_1,x\nsample_2,y\n", "labels.csv")
+    for named in (labels, f"{labels}:state"):
+        data = load("gene,sample_1,sample_2,sample_3\ng,1,2,3\nh,4,5,6\n", named)
+        assert data.classes.tolist() == ["x", "y"]
+
+
+def test_labels_reach_the_names_that_star_gives(load, write):
+    text = "gene,S11Aligned.sortedByCoord.out.bam,S1Aligned.sortedByCoord.out.bam\ng,1,2\nh,4,5\n"
+    assert load(text, write("S1,x\nS11,y\n", "labels.csv")).classes.tolist() == ["y", "x"]
+
+
+def test_labels_as_a_dict_or_a_frame_of_one_column():
+    frame = in_rows()
+    labels = frame.pop("diagnosis")[::-1]
+    assert_same(load_dataset(frame, labels.to_dict()))
+    assert_same(load_dataset(frame, labels.to_frame()))
+
+
 def test_unlabelled_samples_are_left_out_unless_labels_are_optional(load):
     text = table("x", "", "NA", "y")
     assert "2 samples, 1 gene, 2 classes (x 1, y 1)" in load(text).describe()

@@ -20,6 +20,7 @@ from tests.readers.example import (
     label_lines,
     with_label_row,
 )
+from tests.readers.test_random_layouts import HUMAN
 
 NUMBERED = [f"sample_{k}" for k in range(1, 7)]
 SAMPLE_DATA = [
@@ -66,6 +67,29 @@ def test_names_are_preferred_to_row_numbers(load, labels):
     assert_same(load(in_rows().reset_index().to_csv()))
     assert_same(load(in_rows().rename_axis("tube").reset_index().to_csv()))
     assert_same(load(in_columns().reset_index().to_csv(), labels))
+
+
+@pytest.mark.parametrize("head", ["index", "Unnamed: 0", "Row.names"])
+def test_row_names_that_were_saved_twice_name_the_samples(load, head):
+    assert_same(load(in_rows().reset_index(names=head).to_csv()))
+
+
+def test_row_numbers_get_no_note(load, labels):
+    frame = in_rows().reset_index()
+    for data in (load_dataset(frame[::-1], "diagnosis"), load(frame.to_csv(), "diagnosis")):
+        assert "Left out" not in data.describe() and not data.sample_table
+    assert "Left out" not in load(in_columns().reset_index().to_csv(), labels).describe()
+
+
+@pytest.mark.parametrize("frame", [in_rows(), with_label_row()])
+def test_tables_that_are_pasted_side_by_side_must_agree(load, frame):
+    def pasted(right):
+        halves = [frame.iloc[:, :3].reset_index(), right.reset_index()]
+        return load(pd.concat(halves, axis=1).to_csv(index=False), "diagnosis")
+
+    assert_same(pasted(frame.iloc[:, 3:]))
+    with pytest.raises(InputError, match="columns 1 and 5 hold the same names in different rows"):
+        pasted(frame.iloc[::-1, 3:])
 
 
 def test_samples_without_names_are_numbered(load):
@@ -181,6 +205,25 @@ def test_gene_names_may_stand_last(load):
 def forty_genes():
     values = np.random.default_rng(0).normal(8, 1.5, (6, 40)).round(2)
     return pd.DataFrame(values, pd.Index(SAMPLES, name="sample")).add_prefix("G")
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "like_a_gene", "is_gene"),
+    [
+        ("TSH", 20, True, False),
+        ("CRP (mg/L)", 20, True, False),
+        ("Glucose", 20, False, False),
+        ("Glucose", 45, True, False),
+        ("QRISK", 45, False, False),
+        ("EGFP", 45, True, True),
+        ("ALB", 20, False, True),
+    ],
+)
+def test_a_column_among_human_symbols(load, labels, name, place, like_a_gene, is_gene):
+    values = np.random.default_rng(0).normal(8, 1.5, (6, 46)).round(2)
+    frame = pd.DataFrame(values[:, 1:], pd.Index(SAMPLES, name="sample"), HUMAN.split())
+    frame.insert(place, name, values[:, 0] if like_a_gene else [91, 140, 77, 102, 85, 120])
+    assert set(load(frame.to_csv(), labels).genes) == {*HUMAN.split(), *[name][:is_gene]}
 
 
 def test_markers_stay_genes(load, labels):

@@ -9,10 +9,10 @@ import numpy as np
 
 from genesel.core.design import Design
 from genesel.core.errors import InputError
-from genesel.core.matrix import dense, has_gaps
+from genesel.core.matrix import dense, has_gaps, means
 from genesel.core.scales import Scale, is_linear, log_floor
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.methods.preprocessing.steps import Filling, Step, means, medians
+from genesel.methods.preprocessing.steps import Filling, Step, medians
 
 WELL_EXPRESSED = 0.8  # references come from the genes above this quantile of level
 MEASURABLE = 0.3  # a marker must lie above this quantile, at least where it is high

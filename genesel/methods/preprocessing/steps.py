@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from genesel.core.errors import InputError
-from genesel.core.matrix import has_gaps
+from genesel.core.matrix import has_gaps, means
 from genesel.kernels.arrays import Floats, Ints, Mask, Names
 
 
@@ -120,13 +120,8 @@ def refuse(unfit: Mask, X: Floats, problem: str) -> None:
         raise UnfitValue(f"{X[row, column]:g} {problem}", row, column)
 
 
-def means(X: Floats) -> Floats:
-    """Of the values that are present; 0 for a gene without any."""
-    return np.nansum(X, axis=0) / np.maximum(np.count_nonzero(~np.isnan(X), axis=0), 1)
-
-
 def medians(X: Floats) -> Floats:
-    """Likewise. np.nanmedian is ten times slower, and warns of an empty gene."""
+    """Of the values present. np.nanmedian is ten times slower, and warns of an empty gene."""
     ordered = np.sort(X, axis=0)  # gaps sort last
     if not np.isnan(ordered[-1].sum()):
         return (ordered[(len(X) - 1) // 2] + ordered[len(X) // 2]) / 2

@@ -67,14 +67,16 @@ def _without_quotes(text: str) -> tuple[str, list[str]]:
     def shelved(match: re.Match[str]) -> str:
         if match[0][0] == "%":
             return ""
-        word = re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], match[0])[
-            1:-1
-        ]
+        word = re.sub(r"\\(.)", _unescaped, match[0][1:-1])
         return word if word.isalnum() else f"\0{places.setdefault(word, len(places))}\0"
 
     if any(mark in text for mark in "'\"%"):
         text = _QUOTE_OR_COMMENT.sub(shelved, text)
     return text, list(places)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return " " if escape[1] in "nrt" else escape[1]
 
 
 def _attribute(name: str, kind: str) -> _Attribute:
@@ -111,7 +113,7 @@ def _dense_rows(
             last = count < len(attributes) and not any(lines[number - first_row + 1 :])
             raise InputError(
                 f"{path}, row {number}: {amount(count, 'value')} for"
-                f" {amount(len(attributes), 'attribute')}.{' It may be cut off.' * last}"
+                f" {amount(len(attributes), 'attribute')}.{' It may be cut off.' if last else ''}"
             )
         rows.append(line)
     return rows, weighted

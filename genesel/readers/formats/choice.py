@@ -11,7 +11,7 @@ from genesel.readers.formats.arff import read_arff
 from genesel.readers.formats.genepattern import read_gct, read_res
 from genesel.readers.formats.instruments import read_export
 from genesel.readers.grids.delimited import grid_of_text
-from genesel.readers.grids.workbooks import WORKBOOKS, read_sheet
+from genesel.readers.grids.workbooks import is_workbook, read_sheet
 from genesel.readers.layout.found import tabulate
 from genesel.readers.matrices.npz import read_npz
 from genesel.readers.matrices.tenx import read_10x_folder, read_10x_h5
@@ -22,13 +22,14 @@ _TO_TABLE = "Make a table of genes by samples from all such files"
 _NOT_READ = {
     (".rds", ".rda", ".rdata", ".h5seurat"): "an R object. Save it with write.csv, or as .h5ad",
     (".loom", ".h5mu", ".zarr"): "not read in this form. Save it as .h5ad",
-    (".parquet", ".feather", ".pkl", ".npy"): "not read in this form. Save it as CSV",
+    (".parquet", ".feather", ".pkl", ".npy", ".json"): "not read in this form. Save it as CSV",
     (".gctx",): "a binary GCT file. Save it as text with cmapPy's gctx2gct",
     (".cel", ".idat", ".gpr"): f"the raw scan of one array. {_TO_TABLE}, as with RMA or limma",
     (".rcc",): f"one NanoString lane. {_TO_TABLE}, with nSolver or the RCC collector",
     (".eds", ".rdml"): "a qPCR machine's own file. Export its results as a table",
     (".bam", ".cram", ".fastq", ".fq"): "reads. Count them by gene, as with salmon or STAR",
     (".zip", ".tar", ".tgz"): "an archive. Unpack it, and name a table or a 10x folder in it",
+    (".bz2", ".xz", ".zst", ".7z", ".rar"): "packed in a form that is not read. Unpack it",
     (".cls",): "labels without values. Give it to --labels, with a GCT or RES file as the data",
 }
 
@@ -38,7 +39,7 @@ def read_table(path: Path, request: Request) -> Table:
     for kinds, cause in _NOT_READ.items():
         if kind in kinds:
             raise InputError(f"{path}: {cause}.")
-    if request.sheet is not None and kind not in WORKBOOKS:
+    if request.sheet is not None and not is_workbook(path):
         raise InputError(f"{path}: not a workbook, so it has no sheet '{request.sheet}'.")
     if request.layer is not None and (path.is_dir() or kind in _WITHOUT_LAYERS):
         raise InputError(f"{path}: it has one kind of values, and no layer '{request.layer}'.")
@@ -46,10 +47,12 @@ def read_table(path: Path, request: Request) -> Table:
         return read_10x_folder(path, request)
     if kind in _MATRIX_READERS:
         return _MATRIX_READERS[kind](path, request)
-    if kind in WORKBOOKS:
+    if is_workbook(path):
         grid = read_sheet(path, request.sheet)
     else:
         text = read_text(path)
+        if re.match(r"(?i)\s*<(\?xml|!doctype|html|table)", text):
+            raise InputError(f"{path}: HTML or XML. Open it in a spreadsheet, and save it as CSV.")
         for start, reader in _TEXT_READERS.items():
             if re.match(start, text):
                 return reader(path, text, request)

@@ -11,8 +11,6 @@ from genesel.readers.grids.delimited import grid_of_text
 from genesel.readers.layout.declared import genes_in_rows
 from genesel.readers.table import Request, Table
 
-_CMAP_MISSING = -666
-
 
 def read_gct(path: Path, text: str, request: Request) -> Table:
     _version, sizes, body = [*text.split("\n", 2), "", ""][:3]
@@ -33,14 +31,8 @@ def read_gct(path: Path, text: str, request: Request) -> Table:
     description = headed("desc|title") if len(declared) == 4 else 1
     annotations = {"description": description, "symbol": headed("symbol")}
     rows = grid.rows(range(1, 1 + n_rows))
-    keys, known = (
-        made_unique([row[0] for row in rows]),
-        grid.numbers[1 : 1 + n_rows] != _CMAP_MISSING,
-    )
-    sample_data = {
-        key: [row[k] if is_known[k] else "" for k in samples]
-        for key, row, is_known in zip(keys, rows, known, strict=True)
-    }
+    keys = made_unique([row[0] for row in rows])
+    sample_data = {key: row[samples.start :] for key, row in zip(keys, rows, strict=True)}
     return genes_in_rows(grid, request, samples, sample_data, annotations, first_row=1 + n_rows)
 
 

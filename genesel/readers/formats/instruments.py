@@ -9,25 +9,24 @@ from genesel.readers.layout.declared import genes_in_rows
 from genesel.readers.layout.found import tabulate
 from genesel.readers.table import Request, Table
 
+_CORNERS = ("file attributes", "file name", "sample id", "panel", "assay")
 _OLINK_FOOT = ("lod", "missing data", "normalization", "max lod", "plate lod", "assay warning")
 
 
 def read_export(grid: Grid, request: Request) -> Table | None:
     """The table, if the grid is such an export."""
-    if " ".join(grid.header[0].lower().split()) not in (
-        "file attributes",
-        "file name",
-        "sample id",
-        "panel",
-        "assay",
-    ):
+    if _plain(grid.header[0]) not in _CORNERS:
         return None
-    stubs = [" ".join(stub.lower().split()) for stub in grid.columns([0])[0]]
+    stubs = list(map(_plain, grid.columns([0])[0]))
     if "olinkid" in stubs and "assay" in stubs:
         return _olink(grid, stubs, request)
     if "code class" in stubs and {"file name", "sample id"}.intersection(stubs):
         return _nanostring(grid, stubs, request)
     return None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split())
 
 
 def _nanostring(grid: Grid, stubs: list[str], request: Request) -> Table:

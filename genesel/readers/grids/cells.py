@@ -1,4 +1,4 @@
-"""What the text of a cell means."""
+"""Between the text of a cell and its value."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,13 @@ def number(cell: str, point: str = ".") -> float:
         value = float(spelt.replace("−", "-"))
         return value if np.isfinite(value) else TEXT
     return np.nan if cell.lower() in MISSING else TEXT
+
+
+def spell(cell: object) -> str:
+    """A typed cell as a spreadsheet shows it."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else " ".join(str(cell).replace("\t", " ").splitlines())
 
 
 def has_decimal_commas(cells: Sequence[str]) -> bool:

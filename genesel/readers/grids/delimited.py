@@ -11,7 +11,7 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
 from genesel.readers.files import check_size
-from genesel.readers.grids.cells import ESCAPED, NUMBER, TEXT, has_decimal_commas
+from genesel.readers.grids.cells import ESCAPED, NUMBER, TEXT, has_decimal_commas, spell
 from genesel.readers.grids.grid import Grid, spread
 from genesel.readers.names import vocabulary
 
@@ -24,6 +24,8 @@ def grid_of_text(path: Path, text: str, delimiter: str | None = None, first_row:
     if delimiter == " ":
         lines = [" ".join(line.split()) for line in lines]
     if '"' in text:
+        if '="' in text:  # ="SEPT2" keeps Excel from making a date
+            lines = [re.sub(f'(^|{re.escape(delimiter)})="', r'\1"', line) for line in lines]
         lines = _unquote(lines, delimiter)
     if not text.endswith("\n") and re.search(f'(^|{re.escape(delimiter)})"[^"]*$', lines[-1]):
         raise InputError(f"{path}, row {len(lines) + first_row - 1}: cut off inside quotes.")
@@ -33,13 +35,6 @@ def grid_of_text(path: Path, text: str, delimiter: str | None = None, first_row:
 def grid_of_rows(path: Path, rows: Iterable[Iterable[object]]) -> Grid:
     """For formats that a library has already split into cells."""
     return _frame(path, ["\t".join(map(spell, row)) for row in rows], "\t", 1)
-
-
-def spell(cell: object) -> str:
-    """A typed cell as a spreadsheet shows it."""
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    return "" if cell is None else " ".join(str(cell).replace("\t", " ").splitlines())
 
 
 def _find_delimiter(lines: Sequence[str]) -> str:
@@ -113,6 +108,11 @@ def _frame(path: Path, lines: list[str], delimiter: str, first_row: int) -> Grid
     end = len(rows)
     while end > start + 2 and shape.is_footnote(lines[rows[end - 1]]):
         end -= 1
+    if sum(shape.is_data(lines[row]) for row in rows[:start]) > max(10, (end - start) / 2):
+        raise InputError(
+            f"{path}: the rows of numbers above row {rows[start] + first_row} have another length"
+            " than those below. Save one table, with the same columns in every row."
+        )
     outside = [lines[row].strip(blank) for row in rows[:start] + rows[end:]]
     notes = [
         f"Left out {what}: {listing(text.replace(ESCAPED, delimiter) for text in texts)}."

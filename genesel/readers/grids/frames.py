@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genesel.core.errors import InputError
-from genesel.readers.grids.cells import TEXT, number
-from genesel.readers.grids.delimited import spell
+from genesel.readers.grids.cells import TEXT, number, spell
 
 
 class FrameGrid:

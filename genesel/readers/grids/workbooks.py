@@ -14,17 +14,25 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
-from genesel.readers.files import check_size, reading
+from genesel.readers.files import check_size, reading, suffix
 from genesel.readers.grids.delimited import grid_of_rows
 from genesel.readers.grids.grid import Grid
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 
 _DATES = {date, datetime, time, timedelta}
 _IMPLAUSIBLE_DATE = 7000  # days since 1900
 _MOST_EMPTY = 5_000_000  # cells that the library may lay out for nothing
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
 _CHUNK = 2**20
+
+
+def is_workbook(path: Path) -> bool:
+    """Sequencing services name their tab-separated text .xls, so that Excel opens it."""
+    if suffix(path) != ".xls":
+        return suffix(path) in _WORKBOOKS
+    with reading(path, "a workbook"), path.open("rb") as file:
+        return file.read(2) in (b"\xd0\xcf", b"PK")
 
 
 def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid:
@@ -104,9 +112,8 @@ def _undo_dates(rows: list[list[Any]]) -> tuple[str, ...]:
                 days = _days(cell)
                 if days < _IMPLAUSIBLE_DATE or (has_numbers and numeric[column]):
                     row[column], count = days, count + 1
-    return (f"Read {amount(count, 'cell')} formatted as a date as the number stored.",) * (
-        count > 0
-    )
+    note = f"Read {amount(count, 'cell')} formatted as a date as the number stored."
+    return (note,) if count else ()
 
 
 def _days(cell: date | time | timedelta) -> float:

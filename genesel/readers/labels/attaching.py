@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from genesel.core.errors import InputError, did_you_mean
+from genesel.core.matrix import dense
 from genesel.core.outcome import Outcome, Values
 from genesel.core.study import Columns, Study
 from genesel.core.wording import amount, listing
-from genesel.kernels.arrays import Names
-from genesel.readers.cleaning import with_genes, without_ignored
-from genesel.readers.grids.delimited import spell
+from genesel.kernels.arrays import Mask, Names
+from genesel.readers.cleaning import without_ignored
+from genesel.readers.grids.cells import spell
 from genesel.readers.labels import outcomes
 from genesel.readers.labels.joining import Joined, join
 from genesel.readers.labels.roles import GivenColumn, Roles
 from genesel.readers.names import vocabulary
 from genesel.readers.names.samples import match_samples
+from genesel.readers.subsets import with_genes
 from genesel.readers.table import Request, Table
 
 _SIDES = dict.fromkeys(["train", "training", "discovery"], "train")
@@ -64,9 +66,8 @@ def _without_named_genes(table: Table, named: frozenset[str]) -> tuple[Study, di
     own = dict(table.sample_data)
     is_named = np.isin(study.genes, list(named.difference(own)))
     for gene in np.flatnonzero(is_named):
-        column = study.values[:][:, [gene]]
-        cells = column if isinstance(column, np.ndarray) else column.toarray()
-        own[str(study.genes[gene])] = list(map(spell, cells.ravel().tolist()))
+        cells = dense(study.values[:], np.array([gene])).ravel().tolist()
+        own[str(study.genes[gene])] = list(map(spell, cells))
     return with_genes(study, ~is_named), own
 
 
@@ -131,7 +132,7 @@ def with_roles(study: Study, roles: Roles, columns: list[str], needed: bool) -> 
     known = study.sample_table
     if "groups" in roles.declined:
         study = replace(study, groups=None)
-    if "cohorts" in roles.declined:
+    if "cohort" in roles.declined:
         study = replace(study, cohorts=None)
     if columns:
         outcome, notes = _outcome(study, roles, columns, needed)
@@ -140,24 +141,30 @@ def with_roles(study: Study, roles: Roles, columns: list[str], needed: bool) -> 
     if roles.groups:
         study = replace(study, groups=_in_one_spelling(known[roles.groups]))
     if roles.cohort:
-        for sample in study.samples[used & (known[roles.cohort] == "")][:1]:
-            raise InputError(f"{study.name}: sample '{sample}' has no cohort in '{roles.cohort}'.")
+        if lacking := study.samples[used & (known[roles.cohort] == "")].tolist():
+            raise InputError(
+                f"{study.name}: sample '{lacking[0]}' has no cohort in '{roles.cohort}'."
+            )
         study = replace(study, cohorts=_in_one_spelling(known[roles.cohort]))
     if roles.split:
-        texts = known[roles.split]
-        sides = np.array([_SIDES.get(text.lower(), "") for text in texts.tolist()])
-        for row in np.flatnonzero(used & (sides == ""))[:1]:
-            raise InputError(
-                f"{study.name}, column '{roles.split}': sample '{study.samples[row]}' has"
-                f" '{texts[row]}', not 'train' or 'test'."
-            )
-        study = replace(study, split=sides)
+        study = replace(study, split=_sides(study, roles.split, used))
     covariates = study.covariates | {name: known[name] for name in roles.covariates}
     for name, texts in covariates.items():
         if needed and len(set(texts[used].tolist()) - {""}) < 2:
             raise InputError(f"{study.name}: the covariate '{name}' does not vary.")
     rest = {key: texts for key, texts in known.items() if key not in (*columns, *roles.design)}
     return replace(study, sample_table=rest, covariates=covariates)
+
+
+def _sides(study: Study, column: str, used: Mask) -> Names:
+    texts = study.sample_table[column]
+    sides = np.array([_SIDES.get(text.lower(), "") for text in texts.tolist()])
+    if (unfit := used & (sides == "")).any():
+        raise InputError(
+            f"{study.name}, column '{column}': sample '{study.samples[unfit][0]}' has"
+            f" '{texts[unfit][0]}', not 'train' or 'test'."
+        )
+    return sides
 
 
 def _outcome(

@@ -14,8 +14,6 @@ from genesel.readers.names import vocabulary
 from genesel.readers.names.samples import Match, match_samples
 from genesel.readers.table import SampleData, Table
 
-_COUNTER = re.compile(r"|X|V1|\.\.\.1|Unnamed: \d+|index|row|#|no\.?", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
 class Joined:
@@ -78,15 +76,18 @@ def join(file: LabelFile, table: Table) -> Joined:
             disputed[name] = sample
         else:
             columns[name] = [min(texts, default="") for texts in said]
-    notes = [
-        f"Matched {amount(len(reading.match.respelt), 'sample')} to {printable(file.path.name)} by"
-        f" a part or another spelling of the name, such as '{ours}' to '{theirs}'."
-        for ours, theirs in list(reading.match.respelt.items())[:1]
-    ]
-    notes += [f"Samples were matched to {printable(file.path.name)} by '{reading.key}'."] * bool(
-        reading.key
-    )
-    return Joined(columns, disputed, tuple(notes))
+    return Joined(columns, disputed, tuple(_notes(reading, printable(file.path.name))))
+
+
+def _notes(reading: _Reading, file: str) -> Iterator[str]:
+    if respelt := reading.match.respelt:
+        ours, theirs = next(iter(respelt.items()))
+        yield (
+            f"Matched {amount(len(respelt), 'sample')} to {file} by a part or another spelling of"
+            f" the name, such as '{ours}' to '{theirs}'."
+        )
+    if reading.key:
+        yield f"Samples were matched to {file} by '{reading.key}'."
 
 
 def _best_reading(file: LabelFile, table: Table) -> _Reading:
@@ -120,7 +121,8 @@ def _best_reading(file: LabelFile, table: Table) -> _Reading:
         if merit(other) == merit(best) and other.rows() != best.rows():
             raise InputError(
                 f"{file.path}: both '{best.head}' and '{other.head}' could name the samples of"
-                f" {table.data.name}, and they disagree. Head the right one 'sample'."
+                f" {table.data.name}, and they disagree. Give each sample a row, and head the"
+                " column of names 'sample'."
             )
     return best
 
@@ -146,7 +148,9 @@ def _readings(file: LabelFile, table: Table) -> Iterator[_Reading]:
             if complete or (key is None and not table.has_sample_names):
                 match = Match({name: name for name in set(names).intersection(theirs)}, {})
             else:
-                match = match_samples(names, theirs)
+                # The header `sample` is no part of the name `sample_7`.
+                headed = vocabulary.heads_names(theirs[0]) and theirs[0] not in names
+                match = match_samples(names, theirs[headed:])
             yield _Reading(columns, index, key, names, match)
 
 
@@ -162,7 +166,7 @@ def _are_numbers(texts: list[str]) -> bool:
 
 def _counts_rows(column: list[str], file: LabelFile) -> bool:
     """R's and pandas' row numbers: under no name, and with the samples' names elsewhere."""
-    if not (_COUNTER.fullmatch(column[0]) and _are_numbers(column[1:])):
+    if not (vocabulary.heads_row_names(column[0]) and _are_numbers(column[1:])):
         return False
     return any(
         vocabulary.heads_names(head) or (len(set(rest)) == len(rest) and not _are_numbers(rest))
@@ -171,7 +175,8 @@ def _counts_rows(column: list[str], file: LabelFile) -> bool:
 
 
 def _refuse_rivals(file: LabelFile, reading: _Reading) -> None:
-    for name, rivals in reading.match.rivals.items():
+    if reading.match.rivals:
+        name, rivals = next(iter(reading.match.rivals.items()))
         raise InputError(
             f"{file.path}: the name '{name}' fits more than one sample: {listing(rivals)}. Spell"
             " each sample alike in both files, or leave the others out with --ignore."

@@ -20,10 +20,12 @@ _FOR_CLASSES = "For classes, use --labels."
 
 # As TCGA, cBioPortal, GDC, CMap and spreadsheets say that nothing is known.
 _UNKNOWN = re.compile(
-    r"\[(not \w+|unknown|discrepancy|pending|completed)\]|'?[-–—]{2,}|[–—]|-666|-9{2,}|#\w+[!?]"
+    r"\[(not \w+|unknown|discrepancy|pending|completed)\]|'?[-–—]{2,}|[–—]|#\w+[!?]"
     r"|not[ _](available|applicable|evaluated|reported|known|collected|provided|specified"
     r"|determined|assessed|done|recorded)|unknown|unk|missing|n\.a\.?"
 )
+# Codes for the same, however a spreadsheet shows a negative number: -666, -999.0, (99).
+_UNKNOWN_CODE = re.compile(r"[-−(]\s?(666|9{2,})([.,]0+)?\)?|(666|9{2,})([.,]0+)?-")
 _EVENT = re.compile(
     r"t(rue)?|y(es)?|event|dead( .*)?|deceased|died( .*)?|death|dod|expired|failed|relapsed?"
     r"|recurred.*|recurrence|progress(ed|ion)|metastasis"
@@ -31,13 +33,20 @@ _EVENT = re.compile(
 _NO_EVENT = re.compile(
     r"f(alse)?|n|(no|non|not)([-_ ].*)?|none|alive( .*)?|living|censored|ned|.*free|remission"
 )
+_INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])  # come with pasted text
 _AMOUNT = re.compile(r"(?<![a-z])(age|time|days|months|years)(?![a-z])", re.IGNORECASE)
 
 
 def known_texts(cells: Sequence[str]) -> Names:
     """The cells in one spelling, and empty where they say that nothing is known."""
-    spelt = {cell: normalize("NFC", cell.strip()) for cell in set(cells)}
+    spelt = {cell: normalize("NFC", cell.translate(_INVISIBLE).strip()) for cell in set(cells)}
     blank = MISSING if "+" in spelt.values() else MISSING | {"-"}
+    codes = set(filter(_UNKNOWN_CODE.fullmatch, spelt.values()))
+    for code in codes:
+        # Beside -80, as in a change in percent, -99 is a value.
+        low = -float(re.findall(r"\d+", code)[0]) / 2
+        if not any(number(text.replace(",", ".")) < low for text in set(spelt.values()) - codes):
+            blank |= {code}
     for cell, text in spelt.items():
         if text.lower() in blank or _UNKNOWN.fullmatch(text.lower()):
             spelt[cell] = ""
@@ -64,17 +73,17 @@ def read_classes(texts: Names, place: str) -> Classes:
 def _sameness(text: str) -> str | float:
     """Equal for two spellings of what may be one name."""
     if NUMBER.fullmatch(text) and not text.startswith("00"):
-        return float(text.replace(",", ".").replace("−", "-"))
+        return number(text.replace(",", "."))
     return " ".join(normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def read_values(texts: Names, samples: Names, place: str) -> Floats:
     values = np.array([number(text) for text in texts.tolist()])
-    for row in np.flatnonzero(np.isinf(values))[:1]:
-        wordy = not np.isfinite(values).any()
-        advice = _FOR_CLASSES if wordy else "Write plain numbers, or NA."
+    if (wordy := np.isinf(values)).any():
+        advice = "Write plain numbers, or NA." if np.isfinite(values).any() else _FOR_CLASSES
         raise InputError(
-            f"{place}: sample '{samples[row]}' has {listing([texts[row]])}, not a number. {advice}"
+            f"{place}: sample '{samples[wordy][0]}' has {listing(texts[wordy][:1])}, not a number."
+            f" {advice}"
         )
     return values
 
@@ -88,9 +97,10 @@ def read_survival(
     if _events(times.tolist()) and not _events(texts.tolist()):
         raise InputError(f"{place}: name the time first: --survival {event_name},{time_name}.")
     time = read_values(times, samples, f"{place}, column '{time_name}'")
-    for row in np.flatnonzero(time < 0)[:1]:
+    if (negative := time < 0).any():
         raise InputError(
-            f"{place}: sample '{samples[row]}' has a negative time ({times[row]}) in '{time_name}'."
+            f"{place}: sample '{samples[negative][0]}' has a negative time ({times[negative][0]})"
+            f" in '{time_name}'."
         )
     found = sorted(set(texts.tolist()) - {""})
     events = _events(found) if event_value is None else _named_events(found, event_value)
@@ -143,18 +153,20 @@ def survival_hint(name: str, columns: Columns) -> list[str]:
         for key, cells in columns.items()
         if key != name and vocabulary.is_time(key) and _mostly_numbers(cells)
     ]
-    time = max(times, key=lambda key: len(_initials(key) & _initials(name)), default=None)
+    if not times:
+        return []
+    time = max(times, key=lambda key: len(_words(key) & _words(name)))
     return [
         f"'{name}' looks like an event, with its time in '{time}'. As classes they ignore how long"
         f" each sample was followed: use --survival {time},{name}."
-    ] * (time is not None)
+    ]
 
 
 def _mostly_numbers(cells: Names) -> bool:
     return len({cell for cell in cells.tolist() if NUMBER.fullmatch(cell)}) > 4
 
 
-def _initials(name: str) -> set[str]:
+def _words(name: str) -> set[str]:
     return set(re.findall(r"[a-z]+", name.lower()))
 
 

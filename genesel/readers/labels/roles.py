@@ -8,7 +8,7 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.readers.files import no_such, suffix
-from genesel.readers.grids.delimited import spell
+from genesel.readers.grids.cells import spell
 from genesel.readers.labels.sheets import LabelFile, read_label_file
 
 NONE = "none"  # in place of a column: use none, whatever looks like one
@@ -32,7 +32,7 @@ class Roles:
     cohort: str | None = None
     split: str | None = None
     covariates: list[str] = field(default_factory=list)
-    declined: set[str] = field(default_factory=set)  # "groups" and "cohorts", if named as none
+    declined: set[str] = field(default_factory=set)  # "groups" and "cohort", if named as none
     file: LabelFile | None = None
     vectors: dict[str, GivenColumn] = field(default_factory=dict)
 
@@ -68,15 +68,15 @@ def find_roles(source: Any, outcomes: dict[str, Any], design: dict[str, Any]) ->
             roles.outcome = [named(time, "time"), named(event, "event")]
         elif value is not None:
             roles.outcome = [named(value, option)]
-    for role, plural in [("groups", "groups"), ("cohort", "cohorts"), ("split", "")]:
-        if plural and isinstance(design[role], str) and design[role] == NONE:
-            roles.declined.add(plural)
+    for role in ("groups", "cohort", "split"):
+        if role != "split" and isinstance(design[role], str) and design[role] == NONE:
+            roles.declined.add(role)
         elif design[role] is not None:
             setattr(roles, role, named(design[role], role))
     roles.covariates = [named(value, name) for name, value in _covariates(design["covariate"])]
     roles.covariates = list(dict.fromkeys(roles.covariates))
-    for name in set(roles.outcome).intersection(roles.covariates):
-        raise InputError(f"'{name}' is the outcome, so it cannot be a covariate too.")
+    if both := [name for name in roles.covariates if name in roles.outcome]:
+        raise InputError(f"'{both[0]}' is the outcome, so it cannot be a covariate too.")
     return roles
 
 
@@ -121,6 +121,10 @@ def _covariates(given: Any) -> list[tuple[str, Any]]:
 def _vector(values: Any, role: str, table_index: Any) -> GivenColumn:
     import pandas as pd
 
+    if isinstance(values, dict):
+        values = pd.Series(values)
+    elif isinstance(values, pd.DataFrame):
+        values = values.squeeze(axis="columns")
     if np.ndim(values) != 1:
         raise InputError(f"Give {role} as a column's name, or as one value for each sample.")
     series = pd.Series(values)

@@ -8,7 +8,7 @@ from genesel.readers.files import read_text, suffix
 from genesel.readers.formats import geo
 from genesel.readers.formats.genepattern import read_cls
 from genesel.readers.grids.delimited import grid_of_text
-from genesel.readers.grids.workbooks import WORKBOOKS, read_sheet
+from genesel.readers.grids.workbooks import is_workbook, read_sheet
 from genesel.readers.names import vocabulary
 
 
@@ -20,7 +20,7 @@ class LabelFile:
 
 
 def read_label_file(path: Path) -> LabelFile:
-    if suffix(path) in WORKBOOKS:
+    if is_workbook(path):
         grid = read_sheet(path, None, "Save the labels in a file of their own.")
     elif suffix(path) == ".cls":
         labels, notes = read_cls(path)

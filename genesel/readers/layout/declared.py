@@ -8,7 +8,7 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study
 from genesel.core.wording import listing
 from genesel.readers.grids.grid import Grid
-from genesel.readers.layout.values import block_values, undetected_cells, with_conventions
+from genesel.readers.layout.values import block_values, with_conventions, without_undetected
 from genesel.readers.layout.view import View
 from genesel.readers.table import Request, SampleData, Table
 
@@ -35,8 +35,7 @@ def genes_in_rows(
     genes, *described = grid.columns([names, *places.values()])
     gene_names, sample_names = np.array(genes), np.array(grid.header)[columns]
 
-    undetected = undetected_cells(grid, request.ct)
-    numbers = grid.numbers if undetected is None else np.where(undetected, np.nan, grid.numbers)
+    numbers, undetected = without_undetected(grid, request.ct)
     view = View(grid, numbers, {}, in_rows=False)
     values, notes = block_values(view, columns, rows, sample_names, gene_names)
     gene_table = {

@@ -88,6 +88,7 @@ def naming_key(data: SampleData, first: str | None, in_rows: bool, request: Requ
         *(key for key in keys if vocabulary.is_sample_id(key) and key.lower().startswith("s")),
         *filter(vocabulary.is_other_id, unique),
         *filter(vocabulary.is_gene_id, unique),  # under a header of classes
+        *filter(wordy, filter(vocabulary.heads_row_names, unique)),
         *leading,
         *header,
     ]

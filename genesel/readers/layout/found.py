@@ -4,7 +4,7 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.core.study import Study, by_position, made_unique
-from genesel.core.wording import amount, listing
+from genesel.core.wording import listing
 from genesel.readers.grids.cells import NUMBER
 from genesel.readers.grids.delimited import grid_of_rows
 from genesel.readers.grids.grid import Cells
@@ -12,23 +12,26 @@ from genesel.readers.layout.annotation import gene_annotation
 from genesel.readers.layout.fields import naming_key, sample_data_fields
 from genesel.readers.layout.long_tables import widened
 from genesel.readers.layout.orientation import find_orientation
+from genesel.readers.layout.pasted import check_rows_agree
 from genesel.readers.layout.records import find_samples
-from genesel.readers.layout.values import block_values, undetected_cells, with_conventions
+from genesel.readers.layout.values import block_values, with_conventions, without_undetected
 from genesel.readers.layout.view import Stubs, View, wordy_lines
 from genesel.readers.names import vocabulary
+from genesel.readers.subsets import left_out
 from genesel.readers.table import Request, Table
 
 _MOST_STUBS = 8
+_UNNAMED = "(unnamed)"
 
 
 def tabulate(grid: Cells, request: Request) -> Table:
     grid = _headed(grid, request)
-    undetected = undetected_cells(grid, request.ct)
-    numbers = grid.numbers if undetected is None else np.where(undetected, np.nan, grid.numbers)
+    numbers, undetected = without_undetected(grid, request.ct)
     wordy_rows, wordy_columns = wordy_lines(numbers)
     stubs = _stubs(grid, np.flatnonzero(wordy_columns).tolist())
     if long := widened(grid, numbers, stubs, request):
         return tabulate(*long)
+    check_rows_agree(grid, stubs, request)
     in_rows = find_orientation(grid, list(stubs.values()), request) == "rows"
     view = View(grid, numbers, stubs, in_rows)
     wordy_records, wordy_fields = view.orient(wordy_rows, wordy_columns)
@@ -38,22 +41,23 @@ def tabulate(grid: Cells, request: Request) -> Table:
     is_data = sample_data_fields(view, records.samples, about, wordy_fields, request)
     data_fields, fields = np.flatnonzero(is_data), np.flatnonzero(~(is_data | about.controls))
 
-    keys = made_unique([about.names[field] or "(unnamed)" for field in data_fields])
+    keys = made_unique([about.names[field] or _UNNAMED for field in data_fields])
     places = records.samples.tolist()
     texts = ([text[record] for record in places] for text in view.fields(data_fields.tolist()))
     sample_data = dict(zip(keys, texts, strict=True))
     names_from = naming_key(sample_data, keys[0] if is_data[0] else None, in_rows, request)
     names = records.own_name or (sample_data[names_from] if names_from else None)
+    unnamed = sample_data.get(_UNNAMED, [])
+    if names_from != _UNNAMED and (unnamed == names or all(map(str.isdigit, unnamed))):
+        sample_data.pop(_UNNAMED, None)  # R's or pandas' row names, which say nothing new
     samples = np.array(names) if names else by_position("sample", len(places))
     genes = np.array(about.names)
     values, notes = block_values(view, records.samples, fields, samples, genes)
 
-    if others := [*about.unused, *records.passed_over]:
+    if others := list(filter(None, [*about.unused, *records.passed_over])):
         notes.append(f"Left out as not samples: {listing(others)}.")
     if controls := genes[about.controls & ~is_data].tolist():
-        notes.append(
-            f"Left out {amount(len(controls), 'control')} of the assay: {listing(controls)}."
-        )
+        notes.append(left_out(controls, "control", "of the assay"))
     study = Study(
         grid.path.name,
         values,

@@ -139,8 +139,8 @@ def _pivoted(
         if _follows(columns[k], samples)
         and (heads[k] in request.columns or len(set(columns[k])) > 1)
     }
-    for name in request.columns.intersection(heads[k] for k in others).difference(about):
-        raise InputError(f"{grid.path}: '{name}' differs between the rows of one sample.")
+    if varying := [heads[k] for k in others if heads[k] in request.columns.difference(about)]:
+        raise InputError(f"{grid.path}: '{varying[0]}' differs between the rows of one sample.")
     genes = list(dict.fromkeys(name for _, name in wells))
     rows = [
         [name, *(texts.get(name, "") for texts in about.values())]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from genesel.core.errors import InputError
 from genesel.core.matrix import evenly
 from genesel.core.wording import listing
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.readers.files import printable
+from genesel.readers.files import printable, stem
 from genesel.readers.layout.view import View, whole_and_distinct
 from genesel.readers.names import vocabulary
 from genesel.readers.names.samples import listed_among
@@ -40,11 +39,9 @@ def find_samples(view: View, wordy: Mask, request: Request) -> Records:
         raise InputError(f"{view.grid.path}: no sample with numbers was found.")
     if view.in_rows and request.layer is not None:
         raise InputError(f"{view.grid.path}: it has one kind of values, and no '{request.layer}'.")
-    return (
-        Records(samples, annotations)
-        if view.in_rows
-        else _one_kind(view, samples, annotations, request)
-    )
+    if view.in_rows:
+        return Records(samples, annotations)
+    return _one_kind(view, samples, annotations, request)
 
 
 def _annotations(view: View, wordy: Mask, request: Request) -> Mask:
@@ -65,7 +62,7 @@ def _annotations(view: View, wordy: Mask, request: Request) -> Mask:
     if not view.in_rows and rest.size:
         known = listed_among([names[record] for record in rest], listed) if listed else set()
         unlisted = np.array([names[record] not in known for record in rest])
-        found[rest] = unlisted & _strangers(view, rest, unlisted)
+        found[rest] = unlisted & _no_samples(view, rest, unlisted)
     return found
 
 
@@ -78,7 +75,7 @@ def _pattern(name: str) -> str:
     return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", name))
 
 
-def _strangers(view: View, records: Ints, unlisted: Mask) -> Mask:
+def _no_samples(view: View, records: Ints, unlisted: Mask) -> Mask:
     """Columns named unlike the samples, whose name or values say that they are none."""
     names = [view.record_names[record] for record in records]
     found = np.zeros(len(records), bool)
@@ -150,5 +147,5 @@ def _lone_name(view: View, annotations: list[int]) -> str:
             if len(names) == 1:
                 return names.pop()
     path = view.grid.path
-    stem = Path(path.name.removesuffix(".gz")).stem
-    return printable(path.resolve().parent.name if stem in ("quant", "abundance") else stem)
+    by_folder = stem(path) in ("quant", "abundance")
+    return printable(path.resolve().parent.name if by_folder else stem(path))

@@ -77,8 +77,9 @@ def _more_strangers(
     tests = among(names, vocabulary.TESTS)
     tests |= matching(vocabulary.EMBEDDING, names, spelt.odd | near_end)
     symbols = spelt.unnumbered & near_end & in_rows
-    if not ((spelt.odd | tests | symbols | either) & ~sure).any():
-        return either
+    suspects = (spelt.odd | tests | symbols | either) & ~sure
+    if not suspects.any() and not sure[genes[0] : genes[-1]].any():  # so none is amid sample data
+        return suspects
 
     asked = (spelt.odd | tests | either | near_end) & ~sure
     values = numbers[np.ix_(rows, np.flatnonzero(asked))]

@@ -27,11 +27,11 @@ _INTENSITY = re.compile(r"(LFQ intensity|iBAQ|Intensity|Reporter intensity) .")
 _CONVENTIONS = [(",", "."), (".", ","), (" ", "."), (" ", ","), ("", "."), ("", ",")]
 
 
-def undetected_cells(grid: Cells, ct: bool) -> Mask | None:
-    """The cells of a qPCR table that say that nothing amplified."""
+def without_undetected(grid: Cells, ct: bool) -> tuple[Floats, Mask | None]:
+    """The grid's numbers with gaps where a qPCR table says that nothing amplified, and those."""
     numbers = grid.numbers
     if numbers.size > _LARGEST_QPCR or not (ct or _hold_cycles(numbers)):
-        return None
+        return numbers, None
     found = np.zeros(numbers.shape, bool)
     columns = np.flatnonzero((np.isinf(numbers[1:]) | (numbers[1:] == 999)).any(axis=0)).tolist()
     for column, texts in zip(columns, grid.columns(columns), strict=True):
@@ -42,7 +42,7 @@ def undetected_cells(grid: Cells, ct: bool) -> Mask | None:
         }
         if words:
             found[1:, column] = np.isin(texts[1:], list(words))
-    return found if found.any() else None
+    return (np.where(found, np.nan, numbers), found) if found.any() else (numbers, None)
 
 
 def _hold_cycles(numbers: Floats) -> bool:
@@ -66,9 +66,8 @@ def with_conventions(study: Study, undetected: Mask | None, ct: bool) -> Study:
     intensities = sum(bool(_INTENSITY.match(name)) for name in study.samples[:50].tolist())
     if 2 * intensities > min(50, len(study.samples)) and np.any(values > 1000):
         study = replace(study, values=np.where(values == 0, np.nan, values), scale="linear")
-        return study.noted(
-            *["An intensity of 0 was read as not measured."] * bool((values == 0).any())
-        )
+        if (values == 0).any():
+            return study.noted("An intensity of 0 was read as not measured.")
     return study
 
 
@@ -81,7 +80,7 @@ def block_values(
     if not has_text:
         if isinstance(grid, Grid) and (grid.decimal_commas or not grid.typed):
             _check_marks(grid, values, _texts(grid, rows, columns))
-        return values, ["Commas were read as decimal marks."] * grid.decimal_commas
+        return values, ["Commas were read as decimal marks."] if grid.decimal_commas else []
     sample, gene = np.argwhere(np.isinf(values))[0]
     cell = view.cell(records[sample], fields[gene])
     if any(_pattern(*marks).fullmatch(_plain(cell)) for marks in _CONVENTIONS[:4]):
@@ -98,9 +97,8 @@ def block_values(
     raise InputError(
         f"{grid.path}, row {grid.row_numbers[row]}, column {column + 1} (sample"
         f" '{samples[sample]}', gene '{names[fields[gene]]}'): {listing([cell])} is not a finite"
-        f" number.{advice} Write"
-        " numbers with one kind of decimal mark and no unit, and a missing value as NA; or leave"
-        " the column or row out with --ignore."
+        f" number.{advice} Write numbers with one kind of decimal mark and no unit, and a missing"
+        " value as NA; or leave the column or row out with --ignore."
     )
 
 

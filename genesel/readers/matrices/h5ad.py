@@ -1,40 +1,32 @@
 """AnnData's files. They are read with h5py, so that only what is needed leaves the disk."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from genesel.core.errors import InputError
-from genesel.readers.matrices.layers import MAIN, RAW, chosen_layer
-from genesel.readers.matrices.stored import Stored, check_shape, in_hdf5
-from genesel.readers.matrices.tables import Column, spelt, table_of
+from genesel.readers.matrices.layers import MAIN, RAW, Frame, anndata_table
+from genesel.readers.matrices.stored import Stored, in_hdf5
+from genesel.readers.matrices.tables import Column, spelt
 from genesel.readers.table import Request, Table
 
 
 def read_h5ad(path: Path, file: h5py.File, request: Request) -> Table:
-    layers = stored_layers(path, file)
-    name, scale, notes = chosen_layer(layers, request)
-    check_shape(path, *layers[name].shape)
-    genes, var = _frame(file.get("raw/var", file.get("raw.var")) if name == RAW else file["var"])
-    samples, obs = _frame(file["obs"])
-    table = table_of(layers[name], request, genes, samples, var, obs)
-    return replace(table, data=replace(table.data, scale=scale).noted(*notes))
+    def frame(key: str) -> Frame:
+        return _frame(file[key if key in file else key.replace("/", ".")])
+
+    return anndata_table(path, stored_layers(path, file), frame, request)
 
 
 def stored_layers(path: Path, file: h5py.File) -> dict[str, Stored]:
     nodes = {MAIN: file.get("X"), **file.get("layers", {})}
     nodes[RAW] = file.get("raw/X", file.get("raw.X"))
-    layers = {
+    return {
         name: _stored(path, node)
         for name, node in nodes.items()
         if node is not None and node.attrs.get("encoding-type") != "null"
     }
-    if not layers:
-        raise InputError(f"{path}: it has no matrix X, and no layer.")
-    return layers
 
 
 def _stored(path: Path, node: Any) -> Stored:
@@ -45,7 +37,7 @@ def _stored(path: Path, node: Any) -> Stored:
     return in_hdf5(path, node, layout, about.get("shape", about.get("h5sparse_shape")))
 
 
-def _frame(node: Any) -> tuple[np.ndarray, dict[str, Column]]:
+def _frame(node: Any) -> Frame:
     """The index and the other columns."""
     if isinstance(node, h5py.Dataset):
         return _frame_of_records(node)
@@ -67,7 +59,7 @@ def _column(node: Any) -> Column:
     return Column(column.levels, np.where(node["mask"][:], -1, column.codes))
 
 
-def _frame_of_records(node: h5py.Dataset) -> tuple[np.ndarray, dict[str, Column]]:
+def _frame_of_records(node: h5py.Dataset) -> Frame:
     """As anndata wrote them before version 0.7. Such files are still handed around."""
     records, columns = node[:], {}
     index, *names = records.dtype.names

@@ -1,22 +1,45 @@
-"""Choosing among the matrices of an AnnData object or file."""
+"""AnnData, as an object or a file: which of its matrices is the table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.scales import Scale
 from genesel.core.wording import listing
-from genesel.readers.matrices.stored import Stored
-from genesel.readers.table import Request
+from genesel.readers.matrices.stored import Stored, check_shape
+from genesel.readers.matrices.tables import Column, table_of
+from genesel.readers.table import Request, Table
 
 MAIN, RAW = "X", ".raw"
 
 
-def chosen_layer(
+# The names of the genes or of the samples, and their other columns.
+Frame = tuple[Any, dict[str, Column]]
+
+
+def anndata_table(
+    source: Path, layers: Mapping[str, Stored], frame: Callable[[str], Frame], request: Request
+) -> Table:
+    """`frame` gives "obs", "var" or "raw/var"."""
+    if not layers:
+        raise InputError(f"{source}: it has no matrix X, and no layer.")
+    name, scale, notes = _chosen_layer(layers, request)
+    check_shape(source, *layers[name].shape)
+    (genes, var), (samples, obs) = frame("raw/var" if name == RAW else "var"), frame("obs")
+    table = table_of(layers[name], request, genes, samples, var, obs)
+    return replace(table, data=replace(table.data, scale=scale).noted(*notes))
+
+
+def _chosen_layer(
     layers: Mapping[str, Stored], request: Request
 ) -> tuple[str, Scale | None, tuple[str, ...]]:
     """The layer's name, its scale if that was the reason, and a note if there was a choice."""
+    if list(layers) == [MAIN] and request.layer is None:
+        return MAIN, None, ()
     asked = request.layer or (MAIN if request.counts is False else None)
     if asked is None:
         merits = {name: _merit(name, stored) for name, stored in layers.items()}

@@ -46,9 +46,8 @@ def _check_sizes(path: Path, archive: Any) -> None:
     for name in archive.namelist():
         with archive.open(name) as member:
             old = npy.read_magic(member) == (1, 0)
-            shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(
-                member
-            )
+            read_header = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
+            shape, _, dtype = read_header(member)
         if len(shape) == 2:
             check_size(path, *shape)
         total += math.prod(shape) * dtype.itemsize

@@ -1,11 +1,9 @@
 """AnnData objects and SciPy's sparse matrices, as Python code hands them over."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from genesel.core.errors import InputError
-from genesel.readers.matrices.layers import MAIN, RAW, chosen_layer
+from genesel.readers.matrices.layers import MAIN, RAW, Frame, anndata_table
 from genesel.readers.matrices.stored import Stored, in_memory
 from genesel.readers.matrices.tables import Column, table_of
 from genesel.readers.table import Request, Table
@@ -20,11 +18,12 @@ def is_sparse_or_anndata(source: Any) -> bool:
 def memory_table(source: Any, request: Request) -> Table:
     if hasattr(source, "tocsr"):
         return table_of(in_memory(Path("matrix"), source), request)
-    layers = _layers(source)
-    name, scale, notes = chosen_layer(layers, request)
-    var, obs = source.raw.var if name == RAW else source.var, source.obs
-    table = table_of(layers[name], request, var.index, obs.index, _columns(var), _columns(obs))
-    return replace(table, data=replace(table.data, scale=scale).noted(*notes))
+
+    def frame(key: str) -> Frame:
+        columns = source.raw.var if key == "raw/var" else getattr(source, key)
+        return columns.index, _columns(columns)
+
+    return anndata_table(_ANNDATA, _layers(source), frame, request)
 
 
 def _layers(data: Any) -> dict[str, Stored]:
@@ -37,10 +36,7 @@ def _layers(data: Any) -> dict[str, Stored]:
             return stored_layers(Path(data.filename), file)
     data = data.to_memory() if data.isbacked else data
     matrices = {MAIN: data.X, **data.layers, RAW: None if data.raw is None else data.raw.X}
-    layers = {name: in_memory(_ANNDATA, X) for name, X in matrices.items() if X is not None}
-    if not layers:
-        raise InputError(f"{_ANNDATA}: it has no matrix X, and no layer.")
-    return layers
+    return {name: in_memory(_ANNDATA, X) for name, X in matrices.items() if X is not None}
 
 
 def _columns(frame: Any) -> dict[str, Column]:

@@ -11,9 +11,9 @@ from genesel.core.errors import InputError
 from genesel.core.study import Study, by_position, made_unique
 from genesel.core.wording import amount, listing
 from genesel.kernels.arrays import Ints, Names
-from genesel.readers.grids.delimited import spell
+from genesel.readers.grids.cells import spell
 from genesel.readers.matrices.stored import Stored
-from genesel.readers.subsets import part
+from genesel.readers.subsets import with_genes
 from genesel.readers.table import Request, Table
 
 _ATLAS = 50_000  # cells, past which a column that nobody has named must be worth its memory
@@ -119,12 +119,9 @@ def _described(study: Study, columns: Mapping[str, Column]) -> Study:
     declared = columns.get("feature_types", columns.get("feature_type"))
     kinds = np.array(declared.texts() if declared else [])
     is_gene = kinds == _EXPRESSION
+    study = replace(study, gene_table=known)
     if is_gene.all() or not is_gene.any():
-        return replace(study, gene_table=known)
-    others = amount(int((~is_gene).sum()), "feature")
-    return replace(
-        study,
-        values=part(study.values, np.ones(len(study.samples), bool), is_gene),
-        genes=study.genes[is_gene],
-        gene_table={key: texts[is_gene] for key, texts in known.items()},
-    ).noted(f"Left out {others} of another kind: {listing(kinds[~is_gene].tolist())}.")
+        return study
+    others = kinds[~is_gene].tolist()
+    note = f"Left out {amount(len(others), 'feature')} of another kind: {listing(others)}."
+    return with_genes(study, is_gene).noted(note)

@@ -10,6 +10,7 @@ Words = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W_]+")
 _PADDING = re.compile(r"^x(?=\d)|(?<!\d)0+(?=\d)")  # R puts an X before a digit
+_GLUED = re.compile(r"^X(?=\d)|(?=(?:Aligned|ReadsPerGene)\.)")  # by R, and by STAR
 _LONGEST_RUN = 10
 
 
@@ -91,7 +92,7 @@ def _around(ours: list[str], theirs: list[str]) -> Iterator[tuple[str, str]]:
 
 def _runs(name: str, starts: Sequence[int]) -> list[Words]:
     """Runs of the name's words."""
-    words = _words(re.sub(r"^X(?=\d)", "", name))
+    words = _words(_GLUED.sub(" ", name))
     return [
         words[start : start + length]
         for start in starts[: len(words)]

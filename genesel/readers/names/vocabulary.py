@@ -52,6 +52,7 @@ _LABEL_NAME = re.compile(_LABEL)
 _SAMPLE_ID = re.compile(f"{_SAMPLE}( ?{_ID})?")
 _OTHER_ID = re.compile(f"{_PERSON}( ?{_ID})?|{_ID}|pid")
 _GENE_ID = re.compile(f"{_GENE}( {_GENE})?( ?({_ID}|symbol)){{0,2}}|id ref|symbol")
+_ROW_NAMES = re.compile(r"|x|v1|unnamed \d+|index|row( ?names?)?|no")
 _DESCRIPTION = re.compile(r"(\w+ )?(desc|descriptions?|title|annotation|definition|product)")
 _TIME = re.compile(r"time|day|week|month|year|follow|surv|duration|^t\b|^(os|[pdr]fs|dss|[pd]fi)$")
 _SUMMARY_NAME = re.compile(f"{_SUMMARY}|sd|std|stdev|sem|variance|cv|min|max|lod|u?l?loq")
@@ -139,6 +140,11 @@ def is_gene_id(name: str) -> bool:
 def heads_names(name: str) -> bool:
     """Whether this could stand over a column of sample or gene names."""
     return not _words(name) or is_sample_id(name) or is_other_id(name) or is_gene_id(name)
+
+
+def heads_row_names(name: str) -> bool:
+    """Whether R, pandas or a spreadsheet may have put this over its row names or numbers."""
+    return name == "...1" or bool(_ROW_NAMES.fullmatch(_words(name)))
 
 
 def is_time(name: str) -> bool:
