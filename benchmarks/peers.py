@@ -53,7 +53,7 @@ SELECTORS = {
     "top F-test": by_prefixes(lambda X, y, size: top_genes(X, y, "f_test", size)),
     "mRMR": by_prefixes(mrmr.mrmr),
     "random forest": by_prefixes(lambda X, y, size: forest.forest(X, y, size, Forest().trees, 0)),
-    "group lasso": lambda X, y, sizes: [lasso.lasso(X, y, size) for size in sizes],
+    "group lasso": lambda X, y, sizes: [lasso.group_lasso(X, y, size) for size in sizes],
     "abess": abess,
     "SVM-RFE": svm_rfe,
 }

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from genesel.core.folds import by_first_row, stratified_folds
+from genesel.core.folds import stratified_folds
+from genesel.core.numbering import by_first_row
 
 
 def naive_folds(y, groups, n_folds, seed):

@@ -72,6 +72,7 @@ class SavedModel:
             data,
             **reading,
             need_labels=False,
+            find_classes=bool(named.classes),
             expected_genes=named.genes.tolist(),
         )
         if file := reading.get("gene_names"):
@@ -120,8 +121,7 @@ def mode_of(alone: bool, together: bool) -> Mode:
 def _described(study: Study, named: NamedModel) -> str:
     """The model, not the look of these samples, says whether they are counts, and have classes."""
     if study.outcome is not None and study.outcome.kind != named.outcome:
-        notes = tuple(note for note in study.notes if not note.startswith("The classes are"))
-        study = replace(study, outcome=None, notes=notes)
+        study = replace(study, outcome=None)
     return (replace(study, scale=None) if study.counts else study).describe()
 
 

@@ -109,12 +109,7 @@ def _validation(named: NamedModel, answers: Answers) -> Validation:
     every = HeldOut(
         outcome, scores, predicted, samples, groups, cohorts, samples * 0, True, terms, foreign
     )
-    prevalence = named.settings.get("prevalence")
-    question = Question(
-        positive_class(named.classes, named.settings.get("positive")),
-        prevalence and prevalence / 100,
-        named.settings.get("horizon"),
-    )
+    question = Question.of(named.classes, named.settings)
     return Validation(named, study, predictions, trained_on, every, question, cohort_names(study))
 
 

@@ -29,6 +29,11 @@ def sample_shares(y: Ints, groups: Ints, likeness: float = 1.0) -> Floats:
     return 1 / (1 + (copies[sample] - 1) * likeness)
 
 
+def groups_by_class(y: Ints, groups: Ints, n_classes: int) -> Ints:
+    """The independent samples of each class."""
+    return np.bincount(np.unique(groups * n_classes + y) % n_classes, minlength=n_classes)
+
+
 def likeness_in_groups(X: Floats, y: Ints, groups: Ints) -> float:
     """The correlation between rows of one group and class, on average over groups and genes."""
     sample, copies = _samples(y, groups)

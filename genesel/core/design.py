@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from genesel.core.outcome import Outcome
@@ -23,12 +23,12 @@ class Design:
         return len(self.groups)
 
     def __getitem__(self, rows: Any) -> Design:
-        optional: list[Any] = [
-            None if part is None else part[rows]
-            for part in (self.cohorts, self.covariates, self.is_test)
-        ]
-        flags = self.across_cohorts, self.cells
-        return Design(self.outcome[rows], self.groups[rows], *optional, *flags)  # type: ignore[call-arg]
+        by_row: dict[str, Any] = {
+            name: part[rows]
+            for name in ("outcome", "groups", "cohorts", "covariates", "is_test")
+            if (part := getattr(self, name)) is not None
+        }
+        return replace(self, **by_row)
 
     @property
     def blocks(self) -> Ints:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genesel.core.numbering import by_first_row
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import kernel
 
@@ -14,10 +15,10 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
     """
     group_of_row, class_of_row = by_first_row(groups), by_first_row(y)
     sizes, n_classes = np.bincount(group_of_row), class_of_row.max() + 1
-    cells, counts = np.unique(group_of_row * n_classes + class_of_row, return_counts=True)
-    group_of_cell, class_of_cell = np.divmod(cells, n_classes)
-    starts = np.searchsorted(group_of_cell, np.arange(len(sizes) + 1))
-    main_class = class_of_cell[np.lexsort((-counts, group_of_cell))[starts[:-1]]]
+    pairs, counts = np.unique(group_of_row * n_classes + class_of_row, return_counts=True)
+    group_of_pair, class_of_pair = np.divmod(pairs, n_classes)
+    starts = np.searchsorted(group_of_pair, np.arange(len(sizes) + 1))
+    main_class = class_of_pair[np.lexsort((-counts, group_of_pair))[starts[:-1]]]
 
     rng = np.random.default_rng(seed)
     shuffled, priority = rng.permutation(len(sizes)), sizes.astype(float)
@@ -26,7 +27,7 @@ def stratified_folds(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
         priority *= rng.random(len(sizes))
     order = np.lexsort((shuffled, main_class, -priority))
     held = np.zeros((min(n_folds, len(sizes)), n_classes), np.int64)
-    return _deal(held, starts, class_of_cell, counts, order)[group_of_row]
+    return _deal(held, starts, class_of_pair, counts, order)[group_of_row]
 
 
 @kernel
@@ -40,18 +41,12 @@ def _deal(held: Ints, starts: Ints, classes: Ints, counts: Ints, order: Ints) ->
         best, least = 0, 0
         for fold in range(len(held)):
             overlap = 0
-            for cell in range(starts[group], starts[group + 1]):
-                overlap += held[fold, classes[cell]] * counts[cell]
+            for pair in range(starts[group], starts[group + 1]):
+                overlap += held[fold, classes[pair]] * counts[pair]
             if fold == 0 or overlap < least or (overlap == least and sizes[fold] < sizes[best]):
                 best, least = fold, overlap
         fold_of_group[group] = best
-        for cell in range(starts[group], starts[group + 1]):
-            held[best, classes[cell]] += counts[cell]
-            sizes[best] += counts[cell]
+        for pair in range(starts[group], starts[group + 1]):
+            held[best, classes[pair]] += counts[pair]
+            sizes[best] += counts[pair]
     return fold_of_group
-
-
-def by_first_row(codes: Ints) -> Ints:
-    """From 0 without gaps, in order of appearance, so that not even rounding depends on names."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[inverse]

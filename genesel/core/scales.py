@@ -74,6 +74,11 @@ def log_floor(X: Floats) -> float | None:
     return float(np.quantile(some[some > 0], 0.05)) if is_linear(some) else None
 
 
+def logged_above(X: Floats, floor: float | None) -> Floats:
+    """Without a floor, the values are logs already."""
+    return X if floor is None else np.log(np.maximum(X, floor))
+
+
 def from_cycles(cycles: Floats, scale: Scale | None) -> Floats:
     """qPCR's cycles as amounts of unknown unit: linear, or else their logs."""
     return np.exp2(45 - cycles) if scale in ("counts", "linear") else 40 - cycles

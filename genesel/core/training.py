@@ -43,7 +43,7 @@ class Training:
     @property
     def inputs(self) -> Floats:
         """As a fitted predictor takes these rows."""
-        return self.X if self.covariates is None else np.hstack([self.X, self.covariates])
+        return beside(self.X, self.covariates)
 
     def rows(self, rows: Any) -> Training:
         cohorts = None if self.cohorts is None else self.cohorts[rows]
@@ -53,3 +53,7 @@ class Training:
 
     def columns(self, columns: Ints) -> Training:
         return replace(self, X=dense(self.X, columns))
+
+
+def beside(genes: Floats, covariates: Floats | None) -> Floats:
+    return genes if covariates is None else np.hstack([genes, covariates])

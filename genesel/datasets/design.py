@@ -9,7 +9,7 @@ from genesel.core.cells import looks_like_cells
 from genesel.core.covariates import coded, covariates_of
 from genesel.core.design import Design
 from genesel.core.errors import InputError
-from genesel.core.folds import by_first_row
+from genesel.core.numbering import by_first_row
 from genesel.core.outcome import Classes
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
@@ -93,7 +93,7 @@ def numbered_samples(study: Study, find_near: bool = True) -> tuple[Ints, Ints |
     assert study.outcome is not None
     cohorts = None
     if study.cohorts is not None and len(set(study.cohorts.tolist())) > 1:
-        cohorts = by_first_row(study.cohorts)  # type: ignore[arg-type]
+        cohorts = by_first_row(study.cohorts)
     groups = components(_numbered(study.groups, len(study.samples)), identical(study.values))
     if find_near and not (study.cells or looks_like_cells(study.values)):
         levels = study.outcome.levels.clip(0)

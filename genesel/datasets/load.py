@@ -34,6 +34,7 @@ def load_dataset(
     gene_names: str | Path | None = None,
     target: Any = None,
     need_labels: bool = True,
+    find_classes: bool = True,
     expected_genes: Sequence[str] = (),
 ) -> Study:
     """Read a study: a name of the catalogue, a file, a DataFrame, AnnData, or a list of cohorts.
@@ -50,6 +51,7 @@ def load_dataset(
     green: the green intensities of two-colour arrays, whose red ones are in `source`.
     counts, ct: whether the values are raw counts or qPCR cycles, whatever they look like.
     need_labels: if false, any number of classes will do, and unlabelled samples have the class "".
+    find_classes: if false, a column is not taken for the classes by its name alone.
     expected_genes: genes that the table should have, which show how it lies.
     """
     if samples_in not in (None, "rows", "columns"):
@@ -67,6 +69,7 @@ def load_dataset(
         ct=ct,
         layer=layer,
         need_labels=need_labels,
+        find_classes=find_classes,
         expected_genes=frozenset(map(str, expected_genes)),
     )
     options = (*outcomes.values(), *design.values(), green, gene_names, ignore)

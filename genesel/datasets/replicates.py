@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from genesel.core.cells import as_sparse
-from genesel.core.folds import by_first_row
 from genesel.core.matrix import Matrix, dense, evenly, means, row_blocks
+from genesel.core.numbering import by_first_row
 from genesel.core.scales import is_linear
 from genesel.kernels.arrays import Floats, Ints
 

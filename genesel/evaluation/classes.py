@@ -1,11 +1,13 @@
 """How well classes are told apart."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy  # which loads `special` on first use: a grid never needs it
 
 from genesel.core.balance import class_weights
+from genesel.core.numbering import renumbered
 from genesel.core.outcome import Classes
 from genesel.evaluation import probabilities
 from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_cohorts
@@ -90,7 +92,7 @@ def _placements(held: HeldOut, label: int, parts: Ints) -> tuple[Floats, Floats]
     """Within its part, each row's share of its side, and of the other that it is well placed to."""
     case = held.codes == label
     shares = _evened(held.weights, parts, case)
-    ranks = np.unique(held.scores[:, label], return_inverse=True)[1]
+    ranks = renumbered(held.scores[:, label])
     keys, step = np.unique(parts * len(held) + ranks, return_inverse=True)
     first = np.searchsorted(keys, keys - keys % len(held))
 
@@ -120,6 +122,12 @@ def figures(held: HeldOut, question: Question) -> dict[str, Interval]:
             held, question, found["sensitivity"], found["specificity"]
         )
     return found | probabilities.figures(held, question)
+
+
+def majority_figures(held: HeldOut) -> dict[str, Interval]:
+    """The accuracies of always naming the largest class."""
+    guess = replace(held, predicted=np.full(len(held), np.bincount(held.codes).argmax()))
+    return {m.__name__: interval(m(guess), guess) for m in (accuracy, balanced_accuracy)}
 
 
 def effects(X: Floats, outcome: Classes, question: Question) -> Floats:
@@ -154,7 +162,7 @@ def _sensitivities(held: HeldOut, label: int) -> Floats:
     case = held.codes == label
     if case.all() or not case.any():
         return np.full(len(_ROC_STEPS), np.nan)
-    step = np.unique(-held.scores[:, label], return_inverse=True)[1]
+    step = renumbered(-held.scores[:, label])
     passed = (np.bincount(step, held.weights * side).cumsum() for side in (~case, case))
     false, true = (np.append(0, counts / counts[-1]) for counts in passed)
     return np.interp(_ROC_STEPS, false, true)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from genesel.core.balance import groups_by_class
 from genesel.core.matrix import evenly, row_sums
 from genesel.core.outcome import Classes, Outcome, Survival
 from genesel.core.scales import LOG_BASES
@@ -52,8 +53,7 @@ def _about_the_figures(assessment: Assessment) -> Iterator[str]:
 def _too_few(outcome: Outcome, groups: Ints) -> Iterator[str]:
     n_groups = len(np.unique(groups))
     if isinstance(outcome, Classes):
-        pairs = np.unique(groups * len(outcome.names) + outcome.codes)
-        sizes = np.bincount(pairs % len(outcome.names))
+        sizes = groups_by_class(outcome.codes, groups, len(outcome.names))
         if small := [outcome.names[label] for label in np.flatnonzero((sizes > 0) & (sizes < FEW))]:
             yield f"Too few samples: under {FEW} independent ones of {listing(small)}."
     elif isinstance(outcome, Survival) and outcome.event.sum() < FEW_IN_ALL:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genesel.core.numbering import midranks
 from genesel.kernels.arrays import Floats, Ints
 
 STAND_IN_CORRELATION = 0.7
@@ -19,11 +20,7 @@ def representatives(strata: Ints, most: int) -> Ints:
 
 def percentiles(X: Floats) -> Floats:
     """Of each value within its column. Ties share the middle."""
-    places = [
-        np.searchsorted(ordered, column) + np.searchsorted(ordered, column, "right")
-        for column, ordered in zip(X.T, np.sort(X.T), strict=True)
-    ]
-    return 50 * np.reshape(places, X.T.shape).T / len(X)
+    return 100 * np.reshape([midranks(column) for column in X.T], X.T.shape).T / len(X)
 
 
 def stand_ins(X: Floats, panel: Ints, described: int) -> list[list[tuple[int, float]]]:

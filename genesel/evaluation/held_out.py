@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from genesel.core.outcome import Classes, Outcome
+from genesel.core.positive import positive_class
 from genesel.kernels.arrays import Floats, Ints
 
 Result = TypeVar("Result")
@@ -93,3 +94,10 @@ class Question:
     positive: int | None = None  # the class that a test is to find, if there are two
     prevalence: float | None = None  # its share where the test will be used, if not the study's
     horizon: float | None = None  # the time at which survival is predicted
+
+    @classmethod
+    def of(cls, classes: Sequence[str], settings: Mapping[str, Any]) -> Question:
+        """From a method's settings, where the prevalence is in percent."""
+        positive, percent = settings.get("positive"), settings.get("prevalence")
+        share = percent and percent / 100
+        return cls(positive_class(classes, positive), share, settings.get("horizon"))

@@ -9,7 +9,9 @@ from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
+from genesel.core.numbering import renumbered
 from genesel.core.outcome import Classes, Outcome
+from genesel.core.study import made_unique
 from genesel.evaluation import classes
 from genesel.evaluation.estimates import Metric
 from genesel.evaluation.held_out import HeldOut, Question
@@ -54,7 +56,7 @@ def main_metric(outcome: Outcome) -> str:
 def values_by_trial(held: HeldOut, trials: Ints) -> dict[str, Floats]:
     """The compared metrics on the scales of metrics.csv. `trials` ascends from 0 without a gap."""
     if trials[-1] and isinstance(held.outcome, Classes) and held.cohorts is None:
-        apart = np.unique(trials * (held.samples.max() + 1) + held.samples, return_inverse=True)[1]
+        apart = renumbered(trials * (held.samples.max() + 1) + held.samples)
         values = classes.values_by_part(replace(held, samples=apart), trials)
     else:
         bounds = pairwise(np.searchsorted(trials, range(trials[-1] + 2)))
@@ -83,7 +85,7 @@ def metric_rows(
         own = {m: models[m].by_cohort[cohort][1] for m in (PANEL, COVARIATES) if m in models}
         if not np.ptp(own[PANEL].splits):  # one model was tested on it
             own = {name: replace(held, locked=True) for name, held in own.items()}
-        rows += _rows(own, question, cohorts[cohort] + "#2" * (cohorts[cohort] == ALL))
+        rows += _rows(own, question, made_unique([ALL, cohorts[cohort]])[1])
     return rows
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genesel.core.numbering import renumbered
 from genesel.evaluation.estimates import Estimate
 from genesel.evaluation.held_out import HeldOut
 from genesel.kernels.arrays import Floats, Ints
@@ -53,8 +54,8 @@ def _ranks(*keys: np.ndarray) -> Ints:
     """From 0 without gaps, by the first key and then the next."""
     ranks = np.zeros(len(keys[0]), np.int64)
     for key in keys:
-        own = np.unique(key, return_inverse=True)[1]
-        ranks = np.unique(ranks * len(key) + own, return_inverse=True)[1]
+        own = renumbered(key)
+        ranks = renumbered(ranks * len(key) + own)
     return ranks
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from genesel.core.numbering import midranks, renumbered
 from genesel.evaluation.estimates import Estimate, weighted_mean
 from genesel.evaluation.held_out import HeldOut
 from genesel.kernels.arrays import Floats, Ints, Mask
@@ -27,7 +28,7 @@ def _units(held: HeldOut) -> tuple[Ints, Floats]:
     """
     if (held.groups == held.samples).all():
         return held.samples, np.ones(held.samples.max() + 1)
-    unit = np.unique(held.groups * held.scores.shape[1] + held.codes, return_inverse=True)[1]
+    unit = renumbered(held.groups * held.scores.shape[1] + held.codes)
     sizes = np.bincount(unit, held.weights).astype(np.float64)
     mixed = len(sizes) > np.count_nonzero(np.bincount(held.groups))
     alike = _likeness(held, unit, sizes) if mixed else 1
@@ -40,8 +41,7 @@ def _likeness(held: HeldOut, unit: Ints, sizes: Floats) -> float:
     ranks = np.empty(len(held))
     for label in np.unique(held.codes):
         own = sure[rows := held.codes == label]
-        place = sum(np.searchsorted(np.sort(own), own, side) for side in ("left", "right"))
-        ranks[rows] = place / len(own) - 1
+        ranks[rows] = 2 * midranks(own) / len(own) - 1
     squares = np.square(np.bincount(held.samples, held.weights * ranks)).sum()
     if (pairs := sizes @ (sizes - 1)) < 0.5 or squares < 1e-12:
         return 0

@@ -10,7 +10,7 @@ from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.seeds import seed_for
 from genesel.kernels.arrays import Ints, Mask
-from genesel.settings.estimators import Bootstrap, Estimator, Holdout, KFold, LeaveOneOut
+from genesel.settings.estimators import Bootstrap, Estimator, Holdout, KFold, Loocv
 
 FINAL = -1  # the split that gives a trial's panel: all samples, or the training part of a holdout
 
@@ -27,7 +27,7 @@ def fitted_to(estimator: Estimator, design: Design) -> Estimator:
     if isinstance(estimator, KFold) and design.across_cohorts:
         n_cohorts = design.blocks.max() + 1
         if n_cohorts <= estimator.folds * estimator.repeats:
-            return LeaveOneOut(final_fit=estimator.final_fit)
+            return Loocv(final_fit=estimator.final_fit)
     return estimator
 
 
@@ -38,7 +38,7 @@ def split_numbers(estimator: Estimator, design: Design) -> range:
         case KFold():
             count = min(estimator.folds, n_blocks) * estimator.repeats
             return range(FINAL if estimator.final_fit else 0, count)
-        case LeaveOneOut():
+        case Loocv():
             return range(FINAL if estimator.final_fit else 0, n_blocks)
         case Bootstrap():
             return range(FINAL, estimator.resamples)
@@ -48,7 +48,7 @@ def split_numbers(estimator: Estimator, design: Design) -> range:
 def varies_by_trial(estimator: Estimator, design: Design, number: int) -> bool:
     if isinstance(estimator, Holdout):
         return design.is_test is None
-    return number != FINAL and not isinstance(estimator, LeaveOneOut)
+    return number != FINAL and not isinstance(estimator, Loocv)
 
 
 def make_split(estimator: Estimator, design: Design, seed: int, trial: int, number: int) -> Split:
@@ -96,16 +96,16 @@ def shuffled(design: Design, seed: int, number: int) -> Design:
     """
     rng = np.random.default_rng(seed_for(seed, "shuffle", number))
     groups, outcomes = design.groups, design.outcome.as_array()
-    donors = np.unique(groups, return_index=True)[1]  # the row that gives each group its outcome
-    mixed = np.bincount(groups, outcomes != outcomes[donors][groups]) > 0
+    givers = np.unique(groups, return_index=True)[1]  # the row that gives each group its outcome
+    mixed = np.bincount(groups, outcomes != outcomes[givers][groups]) > 0
     parts = (
-        np.zeros(len(donors), np.int64) if design.cohorts is None else 2 * design.cohorts[donors]
+        np.zeros(len(givers), np.int64) if design.cohorts is None else 2 * design.cohorts[givers]
     )
-    parts += 0 if design.is_test is None else ~design.is_test[donors]
+    parts += 0 if design.is_test is None else ~design.is_test[givers]
     for part in np.unique(parts):
         exchanged = ~mixed & (parts == part)
-        donors[exchanged] = rng.permutation(donors[exchanged])
-    rows = np.where(mixed[groups], np.arange(len(groups)), donors[groups])
+        givers[exchanged] = rng.permutation(givers[exchanged])
+    rows = np.where(mixed[groups], np.arange(len(groups)), givers[groups])
     for group in np.flatnonzero(mixed):
         rows[groups == group] = rng.permutation(rows[groups == group])
     moved = design[rows]

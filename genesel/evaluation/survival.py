@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from genesel.core.hazards import RiskSets
+from genesel.core.numbering import renumbered
 from genesel.core.outcome import Outcome, Survival
 from genesel.evaluation.estimates import (
     UNBOUNDED,
@@ -136,7 +137,7 @@ def calibration_curve(held: HeldOut, horizon: float) -> list[tuple[float, Interv
 
 def _stages(outcome: Survival) -> Ints:
     """An event precedes a last visit at the same time, and tied events are no pair."""
-    return 2 * np.unique(outcome.time, return_inverse=True)[1] + ~outcome.event
+    return 2 * renumbered(outcome.time) + ~outcome.event
 
 
 def _shares_in_folds(held: HeldOut) -> Floats:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from genesel.core.numbering import midranks
 from genesel.core.outcome import Outcome, Values
-from genesel.evaluation.estimates import Estimate, unknown, weighted_mean, within_cohorts
+from genesel.evaluation.estimates import UNBOUNDED, Estimate, unknown, weighted_mean, within_cohorts
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import Interval, interval
 from genesel.evaluation.pairs import blocks, patient_shares, widened
@@ -26,7 +27,7 @@ def r(held: HeldOut) -> Estimate:
 
 @within_cohorts
 def spearman(held: HeldOut) -> Estimate:
-    return _correlation(held, _ranks(observed(held)), _ranks(held.scores[:, 0]))
+    return _correlation(held, midranks(observed(held)), midranks(held.scores[:, 0]))
 
 
 @within_cohorts
@@ -73,11 +74,11 @@ def effects(X: Floats, outcome: Outcome, question: Question) -> Floats:
 def _on_logs(estimate: Estimate, held: HeldOut, origin: float) -> Interval:
     """The interval of a figure that lies a mean of squares away from the origin, so is skewed."""
     away = estimate.value - origin
-    if len(np.unique(held.groups)) == 1:  # no spread to go by
+    if len(np.unique(held.groups)) == 1 or np.isnan(away):  # no spread to go by
         return Interval(estimate.value, np.nan, np.nan)
     if away == 0:
         return Interval(origin, origin, origin)
-    logs = interval(Estimate(0 * away, estimate.influence / away, (-np.inf, np.inf)), held)
+    logs = interval(Estimate(0.0, estimate.influence / away, UNBOUNDED), held)
     return Interval(estimate.value, *np.sort(origin + away * np.exp(logs[1:])).tolist())
 
 
@@ -102,8 +103,3 @@ def _correlation(held: HeldOut, first: Floats, second: Floats) -> Estimate:
     own = np.square(np.bincount(held.groups, influence)).sum()
     influence *= np.sqrt(max(least / own, 1) if own else 1)
     return widened(Estimate(value, influence, (-1, 1), rise=0.5), held)
-
-
-def _ranks(values: Floats) -> Floats:
-    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (ties.cumsum() - ties / 2)[place]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from genesel.core.balance import groups_by_class
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes
 from genesel.core.wording import listing
@@ -83,8 +84,7 @@ def remarks_on(cell: Cell, data: Data, candidates: Candidates) -> Iterator[str]:
 
 def _small_classes(data: Data, n_folds: int) -> Iterator[str]:
     y, groups, names = data.design.outcome.levels, data.design.groups, np.array(data.classes)
-    n_groups = groups.max() + 1
-    sizes = np.bincount(np.unique(y * n_groups + groups) // n_groups, minlength=len(names))
+    sizes = groups_by_class(y, groups, len(names))
     if (sizes == 1).any():
         yield (
             f"{data.study.name}: a class with one independent sample cannot be learned while that"

@@ -5,6 +5,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from genesel.core.numbering import renumbered
 from genesel.experiment.results import CellResult, joined
 from genesel.settings.outputs import Frequency
 
@@ -44,7 +45,7 @@ def gene_frequencies(result: CellResult, settings: Frequency) -> pd.DataFrame:
         counts,
         100 * counts / (len(panels) or np.nan),
         (counts - expected) / np.sqrt(variance if variance > 0 else np.nan),
-        np.unique(-counts, return_inverse=True)[1] + 1,
+        renumbered(-counts) + 1,
         100 * in_splits[columns] / (len(own.held_out) or np.nan),
     )
     return pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))

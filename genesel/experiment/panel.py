@@ -8,7 +8,6 @@ import numpy as np
 from genesel.core.cells import at_one_depth, logs_of
 from genesel.core.matrix import Matrix, row_blocks
 from genesel.core.outcome import Classes
-from genesel.core.positive import positive_class
 from genesel.core.profiles import Profiles
 from genesel.evaluation import genes
 from genesel.evaluation.held_out import Question
@@ -36,12 +35,7 @@ class Panel:
         self.settings = result.own.work.settings
         self.model: Model = from_plain(self.final["model"]["model"])
         self.columns, self.references = self.model.panel, self.model.chain.references
-        prevalence = self.settings.prevalence
-        self.question = Question(
-            positive_class(self.data.classes, self.settings.positive),
-            prevalence and prevalence / 100,
-            self.settings.horizon,
-        )
+        self.question = Question.of(self.data.classes, dict(self.settings))
 
     @cached_property
     def model_file(self) -> bytes:

@@ -19,7 +19,7 @@ from genesel.pipeline.gene_lists import with_lists_read
 from genesel.pipeline.pool import candidates_of
 from genesel.pipeline.sample_kinds import sample_kind
 from genesel.settings.cell import Cell, Ranking
-from genesel.settings.classifiers import DEFAULT_PREDICTORS, Lasso
+from genesel.settings.classifiers import DEFAULT_PREDICTORS, TunedLasso
 from genesel.settings.estimators import CrossValidation, KFold, NoEstimate
 from genesel.settings.searches import NoSearch
 from genesel.spec.loading import GridCell, Spec
@@ -162,7 +162,7 @@ def _yardsticks(
     if is_large and isinstance(settings.estimator, KFold):
         once = settings.estimator.model_copy(update={"repeats": 1})
         unselected = unselected.model_copy(update={"estimator": once})
-    yield "lasso", unselected.model_copy(update={"classifier": Lasso()}), candidates
+    yield "lasso", unselected.model_copy(update={"classifier": TunedLasso()}), candidates
     yield "all_genes", unselected, candidates
 
 

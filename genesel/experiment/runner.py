@@ -14,7 +14,6 @@ from genesel.experiment.journal import Journal
 from genesel.experiment.plan import Plan
 from genesel.experiment.tasks import Record, Task, Work, run_tasks
 from genesel.experiment.versions import algorithm_version
-from genesel.settings.searches import NoSearch
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`
 
@@ -140,6 +139,6 @@ def _fits(task: Task, previous: Task, seconds: float) -> bool:
     if task.work.data_key != previous.work.data_key:
         return False
     same_split = task.work.pool_key == previous.work.pool_key and task[1:] == previous[1:]
-    if same_split and task.work.design.across_cohorts and task.work.settings.search == NoSearch():
+    if same_split and task.work.design.across_cohorts and not task.work.settings.search.chooses:
         return True  # a yardstick costs less than joining the cohorts again
     return seconds <= _BATCH_SECONDS * (2 if same_split else 1)

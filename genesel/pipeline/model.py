@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from genesel.core.training import beside
 from genesel.kernels.arrays import Floats, Ints, Names
 from genesel.methods.predictors.contract import Fitted
 from genesel.methods.preprocessing.chain import Chain
@@ -53,8 +54,4 @@ class Model:
         return Predictions(*self.decision(scores), placed.flags, placed.notes)
 
     def raw_scores(self, values: Floats, covariates: Floats | None) -> Floats:
-        return self.predictor.scores(inputs(values, standardized(self.covariates, covariates)))
-
-
-def inputs(values: Floats, covariates: Floats | None) -> Floats:
-    return values if covariates is None else np.hstack([values, covariates])
+        return self.predictor.scores(beside(values, standardized(self.covariates, covariates)))

@@ -10,7 +10,7 @@ import numpy as np
 from genesel.core.design import Design
 from genesel.core.errors import InputError, did_you_mean
 from genesel.core.outcome import Classes
-from genesel.core.scales import log_floor
+from genesel.core.scales import log_floor, logged_above
 from genesel.core.study import Study
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
@@ -109,7 +109,7 @@ def _beyond_covariates(data: Training) -> Training:
     """Each gene less what the covariates tell of it within a class: what is left, it adds."""
     if data.covariates is None or not isinstance(data.outcome, Classes) or not data.X.size:
         return data
-    X = data.X if (floor := log_floor(data.X)) is None else np.log(np.maximum(data.X, floor))
+    X = logged_above(data.X, log_floor(data.X))
     members = np.eye(data.n_classes)[data.y]
     within = data.covariates - members @ (members.T @ data.covariates / members.sum(0)[:, None])
     slopes = np.linalg.solve(within.T @ within + np.eye(within.shape[1]), within.T @ X)

@@ -21,6 +21,7 @@ class Request:
     ct: bool = False
     layer: str | None = None  # which of a file's several kinds of values
     need_labels: bool = False
+    find_classes: bool = True  # in a column that looks like them, if no outcome is named
     expected_genes: frozenset[str] = frozenset()
     listed_samples: frozenset[str] = frozenset()  # what a label file may name samples by
     label_count: int | None = None  # of a label file without names

@@ -1,7 +1,6 @@
 """The report of `select`: the answer and the doubts first, then what they rest on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ import pandas as pd
 from genesel.core.wording import amount
 from genesel.evaluation import classes
 from genesel.evaluation.doubts import doubts
-from genesel.evaluation.intervals import interval
 from genesel.evaluation.metrics import WITHIN, Assessment
 from genesel.experiment.panel import Panel
 from genesel.report import panel_figures, panel_genes
@@ -117,15 +115,13 @@ def _held_out_tables(panel: Panel, assessment: Assessment) -> dict[str, pd.DataF
 
 def _accuracy_table(assessment: Assessment) -> pd.DataFrame:
     """The accuracies of metrics.csv side by side, and those of always naming the largest class."""
-    held = assessment.held
-    guess = replace(held, predicted=np.full(len(held), np.bincount(held.codes).argmax()))
     figures = {
         model: np.ravel([assessment.figure(metric, model) for metric in _ACCURACIES])
         for model in assessment.models
         if model != WITHIN
     }
-    majority = [interval(classes.COMPARED[metric](guess), guess) for metric in _ACCURACIES]
-    figures["majority"] = 100 * np.ravel(majority)
+    majority = classes.majority_figures(assessment.held)
+    figures["majority"] = 100 * np.ravel([majority[metric] for metric in _ACCURACIES])
     names = [metric + part for metric in _ACCURACIES for part in ("", "_low", "_high")]
     rows = [(model, *own.round(4)) for model, own in figures.items()]
     return pd.DataFrame(rows, columns=["model", *names])

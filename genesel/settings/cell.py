@@ -148,7 +148,7 @@ class Method(Settings):
             isinstance(step, LogCpm | Log2) for step in self.preprocess or ()
         ):
             raise ValueError("reference: it normalises and takes logs, so preprocess must not")
-        unranked = self.search.algorithm == self.ranking.method == "none"
+        unranked = not (self.search.chooses or self.ranking.filters)
         if unranked and self.n_genes and not self.genes:
             raise ValueError("n_genes: without a search it takes a ranking to say which genes")
         return self

@@ -65,7 +65,7 @@ class Linear(ClassifierSettings):
     name: Literal["linear"] = "linear"
 
 
-class Lasso(CrossValidated):
+class TunedLasso(CrossValidated):
     """The lasso, for any outcome. Inner folds choose its penalty, and so its genes."""
 
     outcomes = ANY_OUTCOME
@@ -150,7 +150,7 @@ class OwnClassifier(CrossValidated, Own):
 
 
 _BuiltIn = Annotated[
-    Logistic | Lasso | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
+    Logistic | TunedLasso | Knn | C45 | Svm | NaiveBayes | Cart | Bpnn | Som | Airs | Cox | Linear,
     Field(discriminator="name"),
 ]
 Classifier = Annotated[

@@ -22,7 +22,7 @@ class KFold(CrossValidation):
     """Times that a trial deals the folds anew."""
 
 
-class LeaveOneOut(CrossValidation):
+class Loocv(CrossValidation):
     """Leaves out each sample, or each group, in turn."""
 
     method: Literal["loocv"] = "loocv"
@@ -60,6 +60,6 @@ class NoEstimate(Settings):
 
 
 Estimator = Annotated[
-    KFold | Holdout | LeaveOneOut | Bootstrap632 | Bootstrap632Plus | NoEstimate,
+    KFold | Holdout | Loocv | Bootstrap632 | Bootstrap632Plus | NoEstimate,
     Field(discriminator="method"),
 ]

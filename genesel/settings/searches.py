@@ -12,13 +12,15 @@ Population = Annotated[int, Field(ge=2, le=10_000)]
 Generations = Annotated[int, Field(ge=1, le=100_000)]
 
 _PAPER_2005 = {"ranking": "information_gain", "classifier": "knn"}
-_PAPER_2014 = {"ranking": "none", "classifier": "c45"}
+_PAPER_2014 = {"ranking": "", "classifier": "c45"}
 
 
 class SearchSettings(MethodSettings):
     scores_subsets: ClassVar[bool] = True  # it needs the classifier's fitness
-    companions: ClassVar[dict[str, str]] = {"ranking": "none", "classifier": "logistic"}
-    """The ranking and the classifier of a spec that names this search and not those."""
+    chooses: ClassVar[bool] = True  # else only a ranking can say which genes
+    sizes_go_to: ClassVar[str | None] = None  # the key of an inner search that takes its sizes
+    companions: ClassVar[dict[str, str]] = {"ranking": "", "classifier": "logistic"}
+    """The ranking, if any, and the classifier of a spec that names this search and not those."""
 
 
 class Forward(SearchSettings):
@@ -120,6 +122,7 @@ class NoSearch(SearchSettings):
     """The top of the ranking: `n_genes` of it, or else the whole pool."""
 
     in_words = "no further search"
+    chooses = False
     outcomes = ANY_OUTCOME
     scores_subsets = False
     algorithm: Literal["none"] = "none"
@@ -182,6 +185,7 @@ class Consensus(SearchSettings):
     """The genes that several runs of another search choose most often."""
 
     in_words = "the consensus of several searches"
+    sizes_go_to = "of"
     companions = _PAPER_2005
     algorithm: Literal["consensus"] = "consensus"
     of: Single = Evolutionary()

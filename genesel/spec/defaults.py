@@ -4,10 +4,10 @@ from typing import Any
 
 from genesel.datasets.catalogue import CATALOGUE
 from genesel.settings.base import method_name, models_in
-from genesel.settings.cell import GENE_LISTS, Method
+from genesel.settings.cell import GENE_LISTS, Method, Ranking
 from genesel.settings.classifiers import OwnClassifier
 from genesel.settings.own import REGISTERED
-from genesel.settings.searches import OwnSearch
+from genesel.settings.searches import Forward, NoSearch, OwnSearch, Search
 from genesel.spec.axes import BARE_KEYS, leaves
 from genesel.spec.paths import found_from, gene_or_file, with_paths
 from genesel.spec.tree import Node
@@ -33,18 +33,14 @@ def with_defaults(cell: Node, model: type[Method], named: dict[str, set[Any]]) -
         )
     for key in (key for key in GENE_LISTS if isinstance(values.get(key), list)):
         values[key] = [gene_or_file(item.folder, item.plain()) for item in cell.value[key].value]
-    search = _section(values, "search", "none" if values.get("genes") else "forward")
-    if search.get("algorithm") == "consensus" and isinstance(search.get("of", {}), dict):
-        sizes = {key: search.pop(key) for key in _SIZE_KEYS if key in search}
-        search["of"] = {"algorithm": "evolutionary"} | sizes | search.get("of", {})
-
+    default = NoSearch() if values.get("genes") else Forward()
+    search = _section(values, "search", default.algorithm)
+    _hand_down_sizes(search)
     inner = search.get("of") or search.get("like")
-    algorithm = (inner if isinstance(inner, dict) else search).get("algorithm")
-    searches = models_in(model.model_fields["search"].annotation)
-    chosen: Any = next((m for m in searches if method_name(m) == algorithm), searches[0])
-    needs_ranking = "ranking" in values or (algorithm == "none" and "n_genes" in values)
-    ranking = chosen.companions["ranking"]
-    _section(values, "ranking", "f_test" if ranking == "none" and needs_ranking else ranking)
+    chosen = _search_named((inner if isinstance(inner, dict) else search).get("algorithm"))
+    needs_ranking = "ranking" in values or (not chosen.chooses and "n_genes" in values)
+    ranking = chosen.companions["ranking"] or ("f_test" if needs_ranking else Ranking().method)
+    _section(values, "ranking", ranking)
     _section(values, "classifier", _predictor_for(dataset) or chosen.companions["classifier"])
     if "estimator" in model.model_fields:
         _section(values, "estimator", "kfold")
@@ -63,6 +59,19 @@ def methods_named(trees: list[Node]) -> dict[str, set[Any]]:
             if rest == BARE_KEYS.get(section):
                 named.setdefault(section, set()).add(leaf.value)
     return named
+
+
+def _search_named(name: Any) -> Any:
+    """Its settings' class. A user's own search, or a misspelt one, goes with the default's."""
+    return next((model for model in models_in(Search) if method_name(model) == name), Forward)
+
+
+def _hand_down_sizes(search: dict[str, Any]) -> None:
+    model = _search_named(search.get("algorithm"))
+    if (inner := model.sizes_go_to) and isinstance(search.get(inner, {}), dict):
+        usual = {"algorithm": model.model_fields[inner].default.algorithm}
+        sizes = {key: search.pop(key) for key in _SIZE_KEYS if key in search}
+        search[inner] = usual | sizes | search.get(inner, {})
 
 
 def _predictor_for(dataset: dict[str, Any]) -> str | None:

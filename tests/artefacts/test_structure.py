@@ -11,7 +11,7 @@ from genesel.datasets.catalogue import CATALOGUE
 from genesel.datasets.design import numbered_samples
 from genesel.datasets.replicates import components, identical, near_identical
 from genesel.evaluation.splits import make_split, shuffled
-from genesel.settings.estimators import LeaveOneOut
+from genesel.settings.estimators import Loocv
 from tests.made_up import planted, saved
 
 Y = np.repeat(["a", "b"], 40)
@@ -120,7 +120,7 @@ def test_shuffles_stay_within_cohorts_and_a_patient_on_one_side():
     design = Design(Classes.of(np.arange(30) < 13), groups, cohorts, across_cohorts=True)
     before, after = design.outcome.codes, shuffled(design, 0, 1).outcome.codes
     assert (before != after).any() and (np.bincount(cohorts, after)[:2] >= [9, 3]).all()
-    train, test = make_split(LeaveOneOut(), design, 0, 0, 2)
+    train, test = make_split(Loocv(), design, 0, 0, 2)
     assert test.tolist() == [*range(20, 30)] and train.tolist() == [*range(1, 20)]
 
 

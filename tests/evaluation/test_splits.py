@@ -11,14 +11,14 @@ from genesel.evaluation.splits import (
     shuffled,
     split_numbers,
 )
-from genesel.settings.estimators import Bootstrap632, Holdout, KFold, LeaveOneOut
+from genesel.settings.estimators import Bootstrap632, Holdout, KFold, Loocv
 
 GROUPS = np.repeat(np.arange(20), [1, 2, 3, 2] * 5)
 SAMPLES = Design(Classes.of(GROUPS % 3), GROUPS)
 
 
 @pytest.mark.parametrize(
-    "estimator", [KFold(repeats=2), LeaveOneOut(), Holdout(), Bootstrap632(resamples=9)], ids=repr
+    "estimator", [KFold(repeats=2), Loocv(), Holdout(), Bootstrap632(resamples=9)], ids=repr
 )
 def test_a_group_stays_on_one_side(estimator):
     numbers = [n for n in split_numbers(estimator, SAMPLES) if n != FINAL] or [FINAL]

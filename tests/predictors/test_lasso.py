@@ -4,7 +4,7 @@ import pytest
 from genesel.core.outcome import Classes, Survival, Values
 from genesel.core.training import Training
 from genesel.methods.predictors import lasso
-from genesel.settings.classifiers import Lasso
+from genesel.settings.classifiers import TunedLasso
 
 
 def test_descent_reaches_the_solution_of_its_twin():
@@ -32,6 +32,6 @@ def test_it_keeps_the_true_genes_and_few_others(kind):
         "survival": Survival(rng.exponential(np.exp(-risk)).round(1), rng.random(300) < 0.7),
         "values": Values(100 + 5 * risk),
     }[kind]
-    fitted = lasso.fit(Training(X[:150], outcome[:150], np.arange(150)), Lasso(), 0)
+    fitted = lasso.fit(Training(X[:150], outcome[:150], np.arange(150)), TunedLasso(), 0)
     assert {0, 1} <= set(fitted.used_genes()) and len(fitted.used_genes()) < 60
     assert np.corrcoef(fitted.scores(X[150:])[:, -1], risk[150:])[0, 1] > 0.8

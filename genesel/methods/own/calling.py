@@ -12,6 +12,7 @@ import numpy as np
 
 from genesel.core.errors import InputError
 from genesel.core.outcome import Classes, Outcome
+from genesel.core.seeds import short_seed
 from genesel.methods.own.contents import is_installed_file
 from genesel.settings.own import Own
 
@@ -23,7 +24,7 @@ def own_code(name: str, seed: int) -> Iterator[None]:
     """Much code draws from the global generators, so they are seeded too, and then put back."""
     with _global_generators:
         numpy_state, python_state = np.random.get_state(), random.getstate()
-        np.random.seed(seed % 2**32)
+        np.random.seed(short_seed(seed))
         random.seed(seed)
         try:
             yield
@@ -53,7 +54,7 @@ def fitted_estimator(settings: Own, X: np.ndarray, outcome: Outcome, seed: int) 
         for key, value in estimator.get_params().items()
         if key.rpartition("__")[2] == "random_state" and value is None
     ]
-    estimator.set_params(**dict.fromkeys(unseeded, seed % 2**32))
+    estimator.set_params(**dict.fromkeys(unseeded, short_seed(seed)))
     estimator.fit(X.copy(), target(outcome))  # it may write to X, which other tasks share
     return estimator
 

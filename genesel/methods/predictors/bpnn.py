@@ -7,11 +7,12 @@ from scipy.special import expit
 from sklearn.neural_network import MLPClassifier
 
 from genesel.core.probabilities import softmax
+from genesel.core.seeds import short_seed
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Fitted
 from genesel.methods.predictors.scaling import ScaledLinear, centred_by_range, row_products
-from genesel.methods.predictors.scikit import OneClass, among_all_classes, short_seed, unchecked
+from genesel.methods.predictors.scikit import OneClass, among_all_classes, unchecked
 from genesel.settings.classifiers import Bpnn
 
 RATE = 0.3

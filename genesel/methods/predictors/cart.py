@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from genesel.core.folds import stratified_folds
+from genesel.core.seeds import short_seed
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.predictors.contract import Fitted
@@ -18,7 +19,6 @@ from genesel.methods.predictors.scaling import Scaling, by_range
 from genesel.methods.predictors.scikit import (
     among_all_classes,
     copies_needed,
-    short_seed,
     unchecked,
 )
 from genesel.settings.classifiers import Cart

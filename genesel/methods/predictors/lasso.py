@@ -10,13 +10,13 @@ from genesel.core.balance import balanced_weights
 from genesel.core.folds import stratified_folds
 from genesel.core.outcome import Classes
 from genesel.core.probabilities import softmax
-from genesel.core.scales import log_floor
+from genesel.core.scales import log_floor, logged_above
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.kernels.jit import inline, kernel
 from genesel.methods.predictors.losses import loss_of
 from genesel.methods.predictors.regression import covariate_columns
-from genesel.settings.classifiers import Lasso
+from genesel.settings.classifiers import TunedLasso
 
 PENALTIES = 0.75 ** np.arange(1, 16)  # as shares of the least that keeps every gene out
 PATIENCE = 3  # penalties past the best one, after which the path ends
@@ -35,7 +35,8 @@ class LassoModel:
 
     def scores(self, X: Floats) -> Floats:
         genes, covariates = np.split(X, [len(self.weights)], axis=1)
-        sums = np.einsum("sg,go->so", _logged(genes, self.floor), self.weights) + self.intercepts
+        genes = logged_above(genes, self.floor)
+        sums = np.einsum("sg,go->so", genes, self.weights) + self.intercepts
         sums += np.einsum("sc,co->so", covariates, self.covariate_weights)
         return softmax(sums) if self.gives_probabilities else sums
 
@@ -46,9 +47,9 @@ class LassoModel:
         return replace(self, weights=self.weights[keep])
 
 
-def fit(data: Training, settings: Lasso, seed: int) -> LassoModel:
+def fit(data: Training, settings: TunedLasso, seed: int) -> LassoModel:
     floor = log_floor(data.X)
-    Z = np.array(_logged(data.X, floor).T, np.float32, order="C")  # genes by samples
+    Z = np.array(logged_above(data.X, floor).T, np.float32, order="C")  # genes by samples
     mean = Z.mean(axis=1, dtype=np.float64).astype(np.float32)
     Z -= mean[:, None]
     sd = np.sqrt(np.einsum("gs,gs->g", Z, Z) / len(data.X))
@@ -65,10 +66,6 @@ def fit(data: Training, settings: Lasso, seed: int) -> LassoModel:
     of_genes = of_genes / sd[:, None]
     intercepts = intercepts[0] - mean @ of_genes
     return LassoModel(floor, of_genes, of_covariates, intercepts, isinstance(data.outcome, Classes))
-
-
-def _logged(X: Floats, floor: float | None) -> Floats:
-    return X if floor is None else np.log(np.maximum(X, floor))
 
 
 def _best_on_the_path(Z: np.ndarray, free: Floats, data: Training, views: Floats) -> Floats:

@@ -14,10 +14,6 @@ def unchecked() -> AbstractContextManager[None]:
     return config_context(assume_finite=True, skip_parameter_validation=True)
 
 
-def short_seed(seed: int) -> int:
-    return seed % 2**32
-
-
 def copies_needed(y: Ints) -> int:
     """How often to repeat each row so that scikit-learn takes y for classes without a warning.
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from genesel.core.design import Design
 from genesel.core.matrix import dense, evenly, glimpse, has_gaps, means
+from genesel.core.numbering import renumbered
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.counts import PerMillion
@@ -16,7 +17,7 @@ from genesel.methods.preprocessing.levelling import (
     WithinSample,
     anchors_among,
 )
-from genesel.methods.preprocessing.offsets import Cohorts, averaging, renumbered
+from genesel.methods.preprocessing.offsets import Cohorts, averaging
 from genesel.methods.preprocessing.steps import Step
 
 _ALIKE = 0.3  # of a gene's SD, by which the quantiles of cohorts on one scale may differ

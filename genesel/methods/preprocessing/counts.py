@@ -30,7 +30,8 @@ class PerMillion(Step):
     @classmethod
     def of(cls, table: Any, scale: Scale | None) -> PerMillion:
         some = glimpse(table, 20, 2000)
-        added = float(scale == "counts" and np.mean(some == 1) > 0.02 > 100 * np.mean(some < 1))
+        starts_at_one = np.mean(some == 1) > 0.02 and np.mean(some < 1) < 0.0002
+        added = float(scale == "counts" and starts_at_one)
         step = cls(np.arange(table.shape[1]), np.empty(0), LOG_BASES.get(scale, 0.0), added)
         counts = step._counts(dense(table))
         counts = np.nan_to_num(counts) if has_gaps(counts) else counts

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genesel.core.numbering import renumbered
 from genesel.kernels.arrays import Floats, Ints
 
 _PRIOR_SAMPLES = 5  # a cohort's noise is drawn towards the others' as by so many samples
@@ -39,9 +40,9 @@ class Cohorts:
         """`anchors` are the values of typical genes."""
         numbers, strata = renumbered(cohorts), renumbered(strata)
         sizes, ones = np.bincount(numbers), np.ones(numbers.max() + 1)
-        cells = renumbered(numbers * (strata.max() + 1) + strata)
-        squares = np.square(anchors - (averaging(cells) @ anchors)[cells]).mean(axis=1)
-        sums, freedom = np.bincount(numbers, squares), 1 - 1 / np.bincount(cells)[cells]
+        parts = renumbered(numbers * (strata.max() + 1) + strata)
+        squares = np.square(anchors - (averaging(parts) @ anchors)[parts]).mean(axis=1)
+        sums, freedom = np.bincount(numbers, squares), 1 - 1 / np.bincount(parts)[parts]
         free = np.bincount(numbers, freedom)
         if not sums.any():
             return cls(numbers, strata, ones, ones)
@@ -108,10 +109,6 @@ def trust(evidence: Floats, n_strata: int, n_samples: float) -> Floats:
     """From each gene's chi-square: near 1 if it is beyond what the best of as much noise gives."""
     by_chance = (1.5 * np.log(len(evidence)) + 2.2 * (n_strata - 1)) * (1 + 4 / n_samples)
     return 1 - 1 / (1 + (evidence / (by_chance + 1e-9)) ** 4)
-
-
-def renumbered(numbers: Ints) -> Ints:
-    return np.unique(numbers, return_inverse=True)[1]
 
 
 def averaging(numbers: Ints) -> Floats:

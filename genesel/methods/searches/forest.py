@@ -4,8 +4,8 @@ from functools import partial
 
 from sklearn.ensemble import RandomForestClassifier
 
+from genesel.core.seeds import short_seed
 from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.predictors.scikit import short_seed
 from genesel.methods.searches.peers import choose_with, largest
 from genesel.methods.searches.problem import Found, Problem
 from genesel.settings.searches import Forest

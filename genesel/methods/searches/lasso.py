@@ -14,10 +14,10 @@ _LEAST_PENALTY = 1e-4
 
 
 def search(problem: Problem, settings: GroupLasso) -> Found:
-    return choose_with(lasso, problem, settings)
+    return choose_with(group_lasso, problem, settings)
 
 
-def lasso(X: Floats, y: Ints, size: int) -> Ints:
+def group_lasso(X: Floats, y: Ints, size: int) -> Ints:
     """The largest coefficients at the first penalty that lets enough genes in."""
     weights = compute_sample_weight("balanced", y)
     X, Y = (

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from genesel.core.numbering import renumbered
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.searches.problem import Found, Problem
 from genesel.settings.searches import Peer
@@ -15,7 +16,7 @@ def choose_with(chooser: Chooser, problem: Problem, settings: Peer) -> Found:
     forced, free = np.split(problem.ranked, [problem.n_forced])
     room = max((problem.n_genes or settings.default_size) - len(forced), 0)
     varying = np.sort(free[np.ptp(problem.data.X, axis=0)[free] > 0])
-    y = np.unique(problem.data.y, return_inverse=True)[1]
+    y = renumbered(problem.data.y)
     if room and len(varying) and y.any():
         X = problem.data.X[:, varying]
         X -= X.mean(axis=0)

@@ -56,7 +56,7 @@ def sighted(memory: Memory, panel: GeneSet, chain: Chain, table: Any, as_table: 
         ruler = Ruler(memory.anchors.likeness, memory.levels)
         values, rescaled, flat = ruler.rescaled(raw, as_is, *limits)
     seen = Seen(*np.split(values, ends, axis=1))
-    unreadable = (mean_present(raw[:, ends[1] :]) < np.inf) & np.isnan(mean_present(seen.panel))
+    unreadable = np.isnan(mean_present(seen.panel)) & ~np.isnan(mean_present(raw[:, ends[1] :]))
     # If no row can be read, the table can still be read as a whole.
     levelled = Seen(*np.split(warped(raw, memory.knee) if unreadable.all() else flat, ends, axis=1))
 
@@ -114,8 +114,9 @@ def untilted(seen: Seen, sets: tuple[GeneSet, ...], anchors: Floats, share: floa
     The anchors are those of each row, or one row for all.
     """
     likeness = sets[0].likeness
-    middle = mean_present(likeness.centre + 0 * anchors)[:, None]
-    levels, offsets = likeness.centre + 0 * anchors - middle, anchors - likeness.centre
+    centres = np.where(np.isnan(anchors), np.nan, likeness.centre)
+    middle = mean_present(centres)[:, None]
+    levels, offsets = centres - middle, anchors - centres
     noise = np.mean(likeness.spreads**2) / 4
     slopes = (mean_present(levels * offsets) / (mean_present(levels**2) + noise))[:, None]
     tilts = (mean_present(offsets)[:, None] + slopes * (s.likeness.centre - middle) for s in sets)

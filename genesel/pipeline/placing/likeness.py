@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genesel.core.numbering import renumbered
 from genesel.kernels.arrays import Floats, Ints
-from genesel.methods.preprocessing.offsets import averaging, renumbered
+from genesel.methods.preprocessing.offsets import averaging
 
 _PRIOR_SAMPLES = 4  # a gene's variance is drawn towards the typical one as by so many samples
 _WILD = 6  # spreads: a gene that lies further out says no more

@@ -94,9 +94,8 @@ def _weighed(
     shape -= n * _squared(centres, precision) / 2
     along: Floats = means / (np.linalg.norm(means, axis=0) + 1e-9) * np.sqrt(drift)
     shifts = np.sum([np.diag(drift), _IN_STEP * along.T @ along, correlations / n], axis=0)
-    return _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts)) / 2, (
-        odds / totals
-    ).mean(axis=1)
+    evidence = _HEED * shape - _squared(mean - centres, np.linalg.inv(shifts)) / 2
+    return evidence, (odds / totals).mean(axis=1)
 
 
 def _squared(rows: Floats, matrix: Floats) -> Floats:

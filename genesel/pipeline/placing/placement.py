@@ -84,13 +84,17 @@ class Placement:
         complete, kept = gaps.completed(values, self.panel.likeness, n_panel)
         faults = [unreadable, kept < LEAST_KEPT, np.full(n_rows, is_unclear), strange]
         flags = np.select(faults, [UNREADABLE, TOO_FEW_GENES, UNKNOWN_MIX, UNLIKE], "")
+        return Placed(chain.finish(self._normalised(complete, rows, moved), table), flags, notes)
+
+    def _normalised(self, complete: Floats, rows: Sighting, moved: Mask) -> Floats:
+        """The placed panel as the normaliser would give it. What did not move keeps every bit."""
+        n_panel = len(self.stand_ins)
         # What a sample did not detect stays so, in a gene that was often undetected in training.
         is_floor = rows.undetected[:, :n_panel] & (self.floors[0] > self.memory.floor)
         is_floor |= complete < self.floors[0]
         complete = np.where(is_floor, self.floors[1], unwarped(complete, self.memory.knee))
         untouched = ~moved[:, None] & ~np.isnan(rows.normalised[:, :n_panel])
-        X = np.where(untouched, rows.normalised[:, :n_panel], complete)
-        return Placed(chain.finish(X, table), flags, notes)
+        return np.where(untouched, rows.normalised[:, :n_panel], complete)
 
     def loss(self, present: Mask) -> Loss:
         genes, has = self.panel.genes, present[self.panel.genes]

@@ -13,11 +13,12 @@ from genesel.core.balance import sample_shares
 from genesel.core.design import Design
 from genesel.core.folds import stratified_folds
 from genesel.core.matrix import dense, evenly
+from genesel.core.numbering import renumbered, without_repeats
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import cohorts as prepared
 from genesel.methods.preprocessing.chain import Chain
 from genesel.methods.preprocessing.levelling import ANCHORS, WithinSample, levels_of
-from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, renumbered, trust
+from genesel.methods.preprocessing.offsets import Cohorts, Settled, averaging, trust
 from genesel.pipeline.placing.grades import Tail
 from genesel.pipeline.placing.likeness import Likeness, moderated
 from genesel.pipeline.placing.memory import GeneSet, Limits, Memory
@@ -168,7 +169,7 @@ class Survey:
         noise = np.sqrt(self._within + np.median(self._within) / 4 + self._drift / 2)
         gaps = ((means - means.mean(axis=0)) / noise)[:, trusted]
         in_turn = trusted[np.argsort(-gaps, axis=1, kind="stable")[:, :MARKERS].T.ravel()]
-        return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:_MOST_MARKERS]
+        return without_repeats(in_turn)[:_MOST_MARKERS]
 
     def _limits(self, landmarks: Ints, anchors: GeneSet, levels: Floats | None) -> Limits:
         strangeness = self._held_out(landmarks, 5, Likeness.strangeness)

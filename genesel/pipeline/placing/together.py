@@ -42,9 +42,8 @@ def is_elsewhere(memory: Memory, panel: GeneSet, rows: Sighting) -> bool:
     # With few genes, a shift can pass for the next class. The table's shape may still show it.
     cohort, X = as_one_cohort(memory, panel, rows), rows.settled.panel
     shifts = mean_present(cohort.panel - X, 0)[_measured(X)] / panel.likeness.spreads[_measured(X)]
-    is_shifted = cohort.doubt < _SURE and np.sum(shifts**2) > len(shifts) * (
-        1 + _by_chance(memory, X)
-    )
+    limit = len(shifts) * (1 + _by_chance(memory, X))
+    is_shifted = cohort.doubt < _SURE and np.sum(shifts**2) > limit
     return bool(is_shifted) or _lie_off(memory, panel, X)
 
 
@@ -130,7 +129,8 @@ def _restored(memory: Memory, raw: Seen, sets: tuple[GeneSet, ...]) -> Seen:
     scores = [X / np.sqrt(mean_present(X**2, 0) + 1e-12) for X in raw]
     if memory.knee:  # they may have been centred without logs
         weights = np.ones(len(raw.panel))
-        scores = [normal_scores(np.nan_to_num(X), weights).T + 0 * X for X in raw]
+        ranked = [normal_scores(np.nan_to_num(X), weights).T for X in raw]
+        scores = [np.where(np.isnan(X), X, own) for X, own in zip(raw, ranked, strict=True)]
     has_anchors = _measured(raw.anchors).sum() >= FEWEST_ANCHORS
     amounts = np.nan_to_num(mean_present(scores[0]))[:, None] if has_anchors else 0
     spreads = (np.sqrt(s.likeness.spreads**2 + s.likeness.means.var(axis=0)) for s in sets)

@@ -39,7 +39,7 @@ def gathered(table: Table, roles: Roles, request: Request) -> tuple[Study, list[
     columns, notes = roles.outcome, []
     if not columns and not file and table.own_labels:
         columns = [table.own_labels]
-    elif not columns and (file or study.outcome is None):
+    elif not columns and (file or (study.outcome is None and request.find_classes)):
         free = {k: v for k, v in source.items() if k not in (*roles.design, *request.ignore)}
         columns = _usual_column(free, place, roles, request.need_labels, joined)
         if columns and (not file or len(free) > 1):

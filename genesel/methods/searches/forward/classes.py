@@ -4,10 +4,9 @@ import numpy as np
 
 from genesel.core.balance import class_weights, likeness_in_groups, sample_shares
 from genesel.core.errors import InputError
-from genesel.core.folds import by_first_row
+from genesel.core.numbering import by_first_row, without_repeats
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.methods.searches.forward.gaps import gap_scores
 from genesel.methods.searches.forward.held_out import correct_when_left_out, credit_by_size
 from genesel.methods.searches.forward.normal_scores import normal_scores
 from genesel.methods.searches.forward.screening import (
@@ -18,6 +17,7 @@ from genesel.methods.searches.forward.screening import (
 )
 from genesel.methods.searches.forward.separation import greedy_path
 from genesel.methods.searches.forward.sizing import PROOF
+from genesel.methods.searches.forward.small_studies import gap_scores
 from genesel.methods.searches.forward.walker import Path
 
 USUAL, USUAL_PER_CLASS = 4, 1.5  # the genes of a panel, unless the inner folds show better
@@ -59,7 +59,7 @@ class ClassWalker:
 
     def _path(self, view: Mask, means: Floats, forced: Ints, length: int) -> Path:
         y, steps = self.data.y, min(length, MOST_STEPS)
-        candidates = _without_repeats(forced, shortlist(means, steps))
+        candidates = without_repeats(forced, shortlist(means, steps))
         weights, scores = np.zeros(len(y)), np.empty((len(candidates), len(y)))
         weights[view] = class_weights(y[view], self.worth[view])
         for block, part in scored_blocks(self.data.X.take(candidates, 1), weights, self.scorer):
@@ -68,7 +68,7 @@ class ClassWalker:
         genes = candidates[path.genes]
         if steps < length:
             best_alone = np.argsort(-means.var(axis=0), kind="stable")
-            genes = _without_repeats(forced, genes, best_alone)[:length]
+            genes = without_repeats(forced, genes, best_alone)[:length]
         return path._replace(genes=genes)
 
 
@@ -79,8 +79,3 @@ def _refuse_non_classes(n_classes: int, n_rows: int) -> None:
             f" at most {MOST_CLASSES}, and past 100 needs two samples a class. Check that they are"
             " classes, not sample names or measurements."
         )
-
-
-def _without_repeats(*lists: Ints) -> Ints:
-    joined = np.concatenate(lists)
-    return joined[np.sort(np.unique(joined, return_index=True)[1])]

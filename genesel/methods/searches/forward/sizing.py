@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genesel.core.folds import by_first_row
+from genesel.core.numbering import by_first_row
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.searches.forward.sums import sums_by_part
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from genesel.core.balance import class_weights
-from genesel.core.folds import by_first_row
+from genesel.core.numbering import by_first_row, renumbered
 from genesel.core.profiles import Profiles
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
@@ -23,7 +23,7 @@ class CellWalker:
     proof = PROOF
 
     def __init__(self, data: Training):
-        self.logs, self.y = data.X, np.unique(data.y, return_inverse=True)[1]
+        self.logs, self.y = data.X, renumbered(data.y)
         self.n_types, self.groups = int(self.y.max()) + 1, by_first_row(data.groups)
         self.shares = class_weights(self.y) / self.n_types
         self.usual = USUAL_A_TYPE * self.n_types
