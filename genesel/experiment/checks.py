@@ -71,8 +71,8 @@ def remarks_on(cell: Cell, data: Data, candidates: Candidates) -> Iterator[str]:
             " one has nearly all samples, or most groups span several."
         )
     if data.classes and not isinstance(estimator, NoEstimate):
-        is_stratified = isinstance(estimator, KFold) and not data.design.across_cohorts
-        yield from _small_classes(data, estimator.folds if is_stratified else 2)
+        n_folds = estimator.folds if isinstance(estimator, KFold) else 2
+        yield from _small_classes(data, 2 if data.design.across_cohorts else n_folds)
     if isinstance(estimator, Bootstrap632) and not cell.circular:
         yield (
             "The plain .632 estimate is optimistic after a search, since 36.8% of it is accuracy on"
