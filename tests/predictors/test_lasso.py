@@ -13,11 +13,10 @@ def test_descent_reaches_the_solution_of_its_twin():
     rng = np.random.default_rng(0)
     X, shares = rng.normal(size=(50, 12)), np.full((1, 50), 1 / 50)
     y = X[:, :3] @ [2, -1, 0.5] + rng.normal(size=50)
-    weights, sums, columns = np.zeros((1, 13)), np.zeros((1, 50)), np.vstack([np.ones(50), X.T])
+    weights, sums = np.zeros((1, 13)), np.zeros((1, 50))
+    terms = np.ones((1, 50)), X.T.copy(), np.arange(13), np.array([0, 13]), np.array([0.2])
     for _ in range(30):
-        lasso._descend(
-            weights, sums, shares * (sums - y), shares, columns.copy(), weights > -np.inf, 1, 0.2
-        )
+        lasso._descend(weights, sums, shares * (sums - y), shares, *terms)
     twin = Twin(0.2, tol=1e-10).fit(X, y)
     np.testing.assert_allclose(weights[0], [twin.intercept_, *twin.coef_], atol=1e-6)
 

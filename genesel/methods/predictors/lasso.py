@@ -55,7 +55,7 @@ def fit(data: Training, settings: TunedLasso, seed: int) -> LassoModel:
     sd = np.sqrt(np.einsum("gs,gs->g", Z, Z) / len(data.X))
     sd[sd <= 1e-6 * abs(mean)] = np.inf
     Z /= sd[:, None]
-    free = np.vstack([covariate_columns(data).T, np.ones(len(data.X))])
+    free = np.vstack([covariate_columns(data).T, np.ones(len(data.X))]).copy()
 
     folds = stratified_folds(data.outcome.strata, data.groups, settings.folds, seed)
     weights = balanced_weights(data.y, data.groups)
@@ -73,42 +73,43 @@ def _best_on_the_path(Z: np.ndarray, free: Floats, data: Training, views: Floats
 
     All views go down the path side by side, so that one pass over the table serves them all.
     """
-    (n_free, n_rows), shape = free.shape, (len(views), data.n_classes)
-    losses, totals = [loss_of(data, view) for view in views], views.sum(axis=1)
-    sums, weights = np.zeros((*shape, n_rows)), np.zeros((*shape, n_free + len(Z)))
-    slopes, tried = np.empty(sums.shape, np.float32), np.zeros(weights.shape, bool)
-    tried[:, :, :n_free] = True
+    (n_free, n_rows), n_outputs = free.shape, data.n_classes
+    loss, totals = loss_of(data, views), views.sum(axis=1).repeat(n_outputs)
+    sums = np.zeros((len(views), n_outputs, n_rows))
+    weights = np.zeros((len(totals), n_free + len(Z)))  # a row for each output of each view
+    tried = np.zeros(weights.shape, bool)
+    tried[:, :n_free] = True
 
-    def improve(view: int, penalty: float) -> float:
-        """Gives what the rows left out add to the loss: the one form that suits Cox's too."""
-        terms = np.flatnonzero(tried[view].any(axis=0))
-        columns = np.concatenate([free, Z[terms[n_free:] - n_free]])
-        own, asked = weights[view].take(terms, axis=1), tried[view].take(terms, axis=1)
-        total, now, penalty = sums[view], losses[view](sums[view]), penalty * totals[view]
+    def improve(penalty: float) -> Floats:
+        """Gives how steeply the loss then falls with each gene."""
+        places = np.flatnonzero(tried)
+        fits, terms = np.divmod(places, tried.shape[1])
+        starts = np.searchsorted(fits, np.arange(len(tried) + 1))
         for _ in range(NEWTON_STEPS):
-            _descend(own, total, now.slopes, now.curvatures, columns, asked, n_free, penalty)
-            now = losses[view](total)
-        weights[view][:, terms], slopes[view] = own, now.slopes / totals[view]
-        tried[view][:, terms[n_free:]] = own[:, n_free:] != 0
-        return losses[0](total).loss - now.loss
-
-    def steepness() -> Floats:
-        products = slopes.reshape(-1, n_rows) @ Z.T
+            rows = (each.reshape(-1, n_rows) for each in (sums, *loss.slopes(sums)))
+            _descend(weights, *rows, free, Z, terms, starts, penalty * totals)
+        tried.put(places, (terms < n_free) | (weights.take(places) != 0))
+        slopes = loss.slopes(sums)[0].reshape(-1, n_rows) / totals[:, None]
+        products = slopes.astype(np.float32) @ Z.T
         return np.abs(products, out=products)
 
-    least = sum(improve(view, 0.0) for view in range(len(views)))
-    best, since = weights[0].T.copy(), 0
-    for penalty in steepness()[: data.n_classes].max(initial=0) * PENALTIES:
-        for steep, own in zip(steepness(), tried.reshape(-1, n_free + len(Z)), strict=True):
-            new = np.flatnonzero(steep > SCREEN * penalty)
-            new = new[~own[n_free + new]]
-            own[n_free + new[np.argsort(-steep[new], kind="stable")[:NEWCOMERS]]] = True
-        added = sum(improve(view, float(penalty)) for view in range(len(views)))
-        if added <= least:
-            best, least, since = weights[0].T.copy(), added, 0
+    steepness = improve(0.0)
+    best, least, since = weights[:n_outputs].T.copy(), loss.left_out(sums), 0
+    for penalty in steepness[:n_outputs].max(initial=0) * PENALTIES:
+        steepness *= ~tried[:, n_free:]
+        tried[:, n_free:] |= (steepness > SCREEN * penalty) & _among_the_largest(steepness)
+        steepness = improve(float(penalty))
+        if (added := loss.left_out(sums)) <= least:
+            best, least, since = weights[:n_outputs].T.copy(), added, 0
         elif (since := since + 1) == PATIENCE:
             break
     return best
+
+
+def _among_the_largest(rows: Floats) -> Mask:
+    if rows.shape[1] <= NEWCOMERS:
+        return np.ones(rows.shape, bool)
+    return rows >= np.partition(rows, -NEWCOMERS)[:, -NEWCOMERS, None]
 
 
 @kernel
@@ -117,28 +118,41 @@ def _descend(
     sums: Floats,
     slopes: Floats,
     curvatures: Floats,
-    columns: Floats,
-    asked: Mask,
-    n_free: int,
-    penalty: float,
+    free: Floats,
+    genes: Floats,
+    terms: Ints,
+    starts: Ints,
+    penalties: Floats,
 ) -> None:
     """Coordinate descent on each output's quadratic, in place. Most sweeps skip the genes at 0."""
     for fit in range(len(weights)):
-        total, slope, curvature = sums[fit], slopes[fit], curvatures[fit]
+        rows = sums[fit], slopes[fit], curvatures[fit]
         for sweep in range(4):
-            for term in range(len(columns)):
-                before, column = weights[fit, term], columns[term]
-                if not asked[fit, term] or (sweep > 0 and before == 0):
+            for term in terms[starts[fit] : starts[fit + 1]]:
+                before = weights[fit, term]
+                if sweep > 0 and before == 0:
                     continue
-                pull, stiffness = _sums(slope, curvature, column)
-                pull += stiffness * before
-                shrunk = max(abs(pull) - (penalty if term >= n_free else 0.0), 0.0)
-                weights[fit, term] = (shrunk if pull > 0 else -shrunk) / stiffness
-                change = weights[fit, term] - before
-                if change != 0:
-                    for row in range(len(column)):
-                        total[row] += change * column[row]
-                        slope[row] += change * column[row] * curvature[row]
+                if term < len(free):
+                    weights[fit, term] = _moved(before, free[term], 0.0, *rows)
+                else:
+                    gene = genes[term - len(free)]
+                    weights[fit, term] = _moved(before, gene, penalties[fit], *rows)
+
+
+@inline
+def _moved(
+    before: float, column: Floats, penalty: float, total: Floats, slope: Floats, curvature: Floats
+) -> float:
+    """A term's best weight. The rows' totals and slopes follow it."""
+    pull, stiffness = _sums(slope, curvature, column)
+    pull += stiffness * before
+    shrunk = max(abs(pull) - penalty, 0.0)
+    weight = (shrunk if pull > 0 else -shrunk) / stiffness
+    if weight != before:
+        for row in range(len(column)):
+            total[row] += (weight - before) * column[row]
+            slope[row] += (weight - before) * column[row] * curvature[row]
+    return weight
 
 
 @inline
@@ -148,9 +162,9 @@ def _sums(slope: Floats, curvature: Floats, column: Floats) -> tuple[float, floa
     for row in range(1, len(column), 2):
         pull -= slope[row] * column[row]
         other_pull -= slope[row - 1] * column[row - 1]
-        stiffness += curvature[row] * column[row] ** 2
-        other_stiffness += curvature[row - 1] * column[row - 1] ** 2
+        stiffness += curvature[row] * np.float64(column[row]) ** 2
+        other_stiffness += curvature[row - 1] * np.float64(column[row - 1]) ** 2
     if len(column) % 2:
         pull -= slope[-1] * column[-1]
-        stiffness += curvature[-1] * column[-1] ** 2
+        stiffness += curvature[-1] * np.float64(column[-1]) ** 2
     return pull + other_pull, stiffness + other_stiffness + 1e-9

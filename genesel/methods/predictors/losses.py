@@ -1,8 +1,9 @@
-"""Each outcome's loss, as a function of a linear model's sums: outputs by samples."""
+"""Each outcome's loss, as a function of linear models' sums: views by outputs by samples.
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+A view is a weight for each sample, and has a model of its own.
+"""
+
+from typing import Protocol
 
 import numpy as np
 
@@ -15,36 +16,60 @@ from genesel.kernels.arrays import Floats, Ints
 _LEAST_CURVATURE = 0.01  # keeps a step finite where the fit is perfect
 
 
-class Slopes(NamedTuple):
-    loss: float
-    slopes: Floats  # by each sum
-    curvatures: Floats  # likewise, and no less than the true ones
+class Loss(Protocol):
+    def slopes(self, sums: Floats) -> tuple[Floats, Floats]:
+        """By each sum, and then curvatures that are no less than the true ones."""
+
+    def left_out(self, sums: Floats) -> float:
+        """What each model's loss gains in the first view over its own: a form that suits Cox's."""
 
 
-Loss = Callable[[Floats], Slopes]
-
-
-def loss_of(data: Training, weights: Floats) -> Loss:
+def loss_of(data: Training, views: Floats) -> Loss:
     if isinstance(data.outcome, Classes):
-        return partial(_log_loss, data.y, weights)
+        return _LogLoss(data.y, views)
     if isinstance(data.outcome, Survival):
-        return partial(_cox_loss, RiskSets(data.outcome, weights, data.groups, data.cohorts))
-    return partial(_squares, data.outcome.values, weights)
+        return _Cox([RiskSets(data.outcome, view, data.groups, data.cohorts) for view in views])
+    return _Squares(data.outcome.values, views)
 
 
-def _log_loss(y: Ints, weights: Floats, sums: Floats) -> Slopes:
-    shares, truth = softmax(sums, axis=0), np.arange(len(sums))[:, None] == y
-    curvatures = weights * np.maximum(2 * shares * (1 - shares), _LEAST_CURVATURE)
-    loss = -weights @ np.log(shares[y, np.arange(len(y))] + 1e-300)
-    return Slopes(float(loss), weights * (shares - truth), curvatures)
+class _LogLoss:
+    def __init__(self, y: Ints, views: Floats):
+        self.y, self.views = y, views
+
+    def slopes(self, sums: Floats) -> tuple[Floats, Floats]:
+        shares, truth = softmax(sums, axis=1), np.arange(sums.shape[1])[:, None] == self.y
+        curvatures = np.maximum(2 * shares * (1 - shares), _LEAST_CURVATURE)
+        return self.views[:, None] * (shares - truth), self.views[:, None] * curvatures
+
+    def left_out(self, sums: Floats) -> float:
+        right = softmax(sums, axis=1)[:, self.y, np.arange(len(self.y))]
+        return float(np.vdot(self.views - self.views[0], np.log(right + 1e-300)))
 
 
-def _squares(values: Floats, weights: Floats, sums: Floats) -> Slopes:
-    errors = sums - values
-    return Slopes(float(weights @ errors[0] ** 2) / 2, weights * errors, weights[None])
+class _Squares:
+    def __init__(self, values: Floats, views: Floats):
+        self.values, self.views = values, views[:, None]
+
+    def slopes(self, sums: Floats) -> tuple[Floats, Floats]:
+        return self.views * (sums - self.values), self.views
+
+    def left_out(self, sums: Floats) -> float:
+        return float(np.vdot(self.views[0] - self.views, (sums - self.values) ** 2)) / 2
 
 
-def _cox_loss(sets: RiskSets, sums: Floats) -> Slopes:
-    expected = sets.expected(sums[0])[None]
-    curvatures = expected + _LEAST_CURVATURE * sets.weights
-    return Slopes(-sets.log_likelihood(sums[0]), expected - sets.events, curvatures)
+class _Cox:
+    def __init__(self, views: list[RiskSets]):
+        self.views = views
+        self.events = np.array([[view.events] for view in views])
+        self.least = _LEAST_CURVATURE * np.array([[view.weights] for view in views])
+
+    def slopes(self, sums: Floats) -> tuple[Floats, Floats]:
+        models = zip(self.views, sums[:, 0], strict=True)
+        expected = np.array([[view.expected(risks)] for view, risks in models])
+        return expected - self.events, expected + self.least
+
+    def left_out(self, sums: Floats) -> float:
+        return sum(
+            view.log_likelihood(risks) - self.views[0].log_likelihood(risks)
+            for view, risks in zip(self.views[1:], sums[1:, 0], strict=True)
+        )
