@@ -77,7 +77,7 @@ def set_up() -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     # Imports make a million objects that stay. Looking through them was a quarter of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", r"\d+ tasks", module="joblib")  # of those that an error left
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a gene's name

@@ -25,6 +25,8 @@ def sample_shares(y: Ints, groups: Ints, likeness: float = 1.0) -> Floats:
 
     At 1 they share one sample, and at 0 each is one.
     """
+    if _all_apart(groups):
+        return np.ones(len(y))
     sample, copies = _samples(y, groups)
     return 1 / (1 + (copies[sample] - 1) * likeness)
 
@@ -36,8 +38,10 @@ def groups_by_class(y: Ints, groups: Ints, n_classes: int) -> Ints:
 
 def likeness_in_groups(X: Floats, y: Ints, groups: Ints) -> float:
     """The correlation between rows of one group and class, on average over groups and genes."""
+    if _all_apart(groups) or not X.shape[1]:
+        return 1.0
     sample, copies = _samples(y, groups)
-    if len(copies) == len(y) or not X.shape[1]:
+    if len(copies) == len(y):
         return 1.0
     values, m = X.take(evenly(X.shape[1], _WITNESSES), axis=1), copies[sample]
     values = values - values[0]  # so that a constant gene is exactly 0
@@ -46,6 +50,10 @@ def likeness_in_groups(X: Floats, y: Ints, groups: Ints) -> float:
     in_class = (1 / m / len(copies)) @ _squared_deviations(values, y, 1 / m)
     varying = in_class > 1e-20 * np.square(values).max(axis=0)
     return max(0.0, 1 - np.mean(in_group[varying] / in_class[varying])) if varying.any() else 1.0
+
+
+def _all_apart(groups: Ints) -> bool:
+    return np.bincount(groups).max(initial=0) <= 1
 
 
 def _samples(y: Ints, groups: Ints) -> tuple[Ints, Ints]:

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads `special` on first use: a grid never needs it
 
 from genesel.core.balance import class_weights
 from genesel.core.numbering import renumbered
 from genesel.core.outcome import Classes
+from genesel.core.probabilities import expit, logit
 from genesel.evaluation import probabilities
 from genesel.evaluation.estimates import Estimate, mean_of, unknown, within_cohorts
 from genesel.evaluation.held_out import HeldOut, Question
@@ -218,6 +218,4 @@ def _by_bayes(own: Interval, other: Interval, prevalence: float) -> Interval:
         ratio, corners = true[0] - false[0], true[1:] - false[1:]
         joined = ratio + np.array([-1, 1]) * np.hypot(true[1:] - true[0], false[1:] - false[0])
     limits = np.where(np.isfinite(joined), joined, corners)
-    return Interval(
-        *scipy.special.expit(scipy.special.logit(prevalence) + np.append(ratio, limits)).tolist()
-    )
+    return Interval(*expit(logit(prevalence) + np.append(ratio, limits)).tolist())

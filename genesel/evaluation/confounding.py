@@ -3,14 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from genesel.kernels.arrays import Floats, Ints
 
 
 class Association(NamedTuple):
     strength: float  # Cramér's V, less its bias (Bergsma): 0 is none, 1 that one gives the other
-    p_value: float
+    chi_squared: float = 0
+    freedom: int = 1
+
+    @property
+    def p_value(self) -> float:
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.freedom, self.chi_squared))
 
 
 def association(first: np.ndarray, second: np.ndarray) -> Association:
@@ -20,13 +26,13 @@ def association(first: np.ndarray, second: np.ndarray) -> Association:
     )
     n, shape = len(rows), np.array([len(row_sizes), len(column_sizes)])
     if shape.min() < 2 or shape.max() >= n:
-        return Association(0, 1)
+        return Association(0)
     cells, counts = np.unique(rows * shape[1] + columns, return_counts=True)
     margins = row_sizes[cells // shape[1]] * column_sizes[cells % shape[1]]
     phi, freedom = max((counts**2 / margins).sum() - 1, 0), (shape - 1).prod()
     most = (shape - 1 - (shape - 1) ** 2 / (n - 1)).min()
     strength = np.sqrt(np.clip((phi - freedom / (n - 1)) / most, 0, 1))
-    return Association(float(strength), float(chdtrc(freedom, n * phi)))
+    return Association(float(strength), n * phi, freedom)
 
 
 def quartiles(values: Floats) -> Ints:

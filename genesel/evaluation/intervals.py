@@ -4,8 +4,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads `special` on first use: a grid never needs it
 
+from genesel.evaluation.beta import beta_quantile, t_limit
 from genesel.evaluation.estimates import UNBOUNDED, Estimate, Metric
 from genesel.evaluation.held_out import HeldOut
 from genesel.kernels.arrays import Floats, Ints
@@ -56,8 +56,8 @@ def interval(estimate: Estimate, held: HeldOut) -> Interval:
         trials = len(np.unique(held.groups)) / factors
     # Clopper and Pearson's limits
     right, wrong = share * trials, (1 - share) * trials
-    low = scipy.special.betaincinv(right[0], wrong[0] + 1, TAIL) if right[0] > 0 else 0
-    high = scipy.special.betaincinv(right[1] + 1, wrong[1], 1 - TAIL) if wrong[1] > 0 else 1
+    low = beta_quantile(right[0], wrong[0] + 1, TAIL) if right[0] > 0 else 0
+    high = 1 - beta_quantile(wrong[1], right[1] + 1, TAIL) if wrong[1] > 0 else 1
     return Interval(value, float(least + span * low), float(least + span * high))
 
 
@@ -123,4 +123,4 @@ def _spread(influence: Floats, clusters: Ints) -> tuple[int, float]:
 
 
 def _widening(freedom: int) -> float:
-    return (scipy.special.stdtrit(freedom, 1 - TAIL) / _Z) ** 2
+    return (t_limit(freedom, TAIL) / _Z) ** 2

@@ -1,9 +1,9 @@
 """Survival curves, and the test of whether two differ. A row may weigh less than a patient."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from genesel.core.outcome import Survival
 from genesel.evaluation.intervals import TAIL, UNKNOWN, Interval
@@ -31,7 +31,7 @@ def kaplan_meier(outcome: Survival, weights: Floats) -> Curve:
     survival = np.cumprod(left / at_risk)
     with np.errstate(divide="ignore", invalid="ignore"):
         spread = np.sqrt(np.cumsum(events / (at_risk * left))) / -np.log(survival)
-        limits = survival ** np.exp(np.outer([-1, 1], ndtri(TAIL) * spread))
+        limits = survival ** np.exp(np.outer([-1, 1], NormalDist().inv_cdf(TAIL) * spread))
     return Curve(np.append(0, times), *(np.append(1, part) for part in (survival, *limits)))
 
 

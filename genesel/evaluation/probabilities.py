@@ -6,9 +6,9 @@ With two classes they are those of the positive one; with more, those of the lik
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads `special` on first use: a grid never needs it
 
 from genesel.core.balance import class_weights
+from genesel.core.probabilities import expit, logit
 from genesel.evaluation.estimates import UNBOUNDED, Estimate, unknown, weighted_mean
 from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import Interval, interval
@@ -35,7 +35,7 @@ class NetBenefit(NamedTuple):
 def figures(held: HeldOut, question: Question) -> dict[str, Interval]:
     weights = _population(held, question)
     probability, happened = _forecasts(held, question)
-    log_odds = scipy.special.logit(probability.clip(_SUREST, 1 - _SUREST))
+    log_odds = logit(probability.clip(_SUREST, 1 - _SUREST))
     ones = np.ones_like(log_odds)
     estimates = {
         "brier": brier(held, weights),
@@ -121,7 +121,7 @@ def _coefficient(
     coefficients = np.zeros(len(terms))
     least = loss(coefficients)
     for _ in range(_NEWTON_STEPS):
-        fitted = scipy.special.expit(offset + coefficients @ terms)
+        fitted = expit(offset + coefficients @ terms)
         inverse = np.linalg.pinv((terms * weights * fitted * (1 - fitted)) @ terms.T)
         influence = inverse @ (terms * weights * (happened - fitted))
         step = influence.sum(axis=1)

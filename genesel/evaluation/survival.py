@@ -1,7 +1,8 @@
 """How well risks order survival times, and how far apart the risk groups are."""
 
+import math
+
 import numpy as np
-from scipy.special import ndtr
 
 from genesel.core.hazards import RiskSets
 from genesel.core.numbering import renumbered
@@ -112,7 +113,7 @@ def log_rank_p(held: HeldOut) -> float:
     repeats = weights.sum() / len(np.unique(held.groups))
     spread = 1 if held.locked else _LASTING_VARIANCE + _PASSING_VARIANCE / repeats
     z = excess / np.sqrt(variance * repeats * spread)
-    return float(2 * ndtr(-abs(z)))
+    return math.erfc(abs(z) / math.sqrt(2))
 
 
 def is_high(held: HeldOut) -> Mask:

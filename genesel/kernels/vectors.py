@@ -91,9 +91,8 @@ def _comparison(sign):
 
 
 def _extreme(sign):
-    return lambda builder, dtype, a, b: builder.select(
-        _comparison(sign)(builder, dtype, a, b), a, b
-    )
+    compare = _comparison(sign)
+    return lambda builder, dtype, a, b: builder.select(compare(builder, dtype, a, b), a, b)
 
 
 _define(operator.add, _instruction("add", "fadd"))
@@ -283,15 +282,16 @@ def _reduce(operation, vector):
     def emit(context, builder, signature, args):
         letter = "f" if vector.dtype in types.real_domain else "i"
         name = f"llvm.vector.reduce.{operation}.v{vector.lanes}{letter}{vector.dtype.bitwidth}"
-        return _call_llvm(builder, name, args[0].type.element, args)
+        start = [args[0].type.element(0)] * (operation == "fadd")
+        return _call_llvm(builder, name, args[0].type.element, [*start, *args])
 
     return vector.dtype(vector), emit
 
 
 @intrinsic
-def total(_, integers):
-    """The sum of the lanes, in their own type."""
-    return _reduce("add", integers)
+def total(_, vector):
+    """The sum of the lanes, in their own type and order."""
+    return _reduce("fadd" if vector.dtype in types.real_domain else "add", vector)
 
 
 @intrinsic

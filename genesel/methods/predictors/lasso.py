@@ -14,6 +14,7 @@ from genesel.core.scales import log_floor, logged_above
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.kernels.jit import inline, kernel
+from genesel.kernels.vectors import convert, filled, load, total
 from genesel.methods.predictors.losses import loss_of
 from genesel.methods.predictors.regression import covariate_columns
 from genesel.settings.classifiers import TunedLasso
@@ -23,6 +24,7 @@ PATIENCE = 3  # penalties past the best one, after which the path ends
 NEWTON_STEPS = 3
 SCREEN = 0.9  # of the penalty: a gene with a gentler slope is not tried
 NEWCOMERS = 60  # the most that are tried for an output at one penalty; others wait for the next
+_LANES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,30 +143,30 @@ def _descend(
 
 @inline
 def _moved(
-    before: float, column: Floats, penalty: float, total: Floats, slope: Floats, curvature: Floats
+    before: float, column: Floats, penalty: float, sums: Floats, slope: Floats, curvature: Floats
 ) -> float:
-    """A term's best weight. The rows' totals and slopes follow it."""
+    """A term's best weight. The rows' sums and slopes follow it."""
     pull, stiffness = _sums(slope, curvature, column)
     pull += stiffness * before
     shrunk = max(abs(pull) - penalty, 0.0)
     weight = (shrunk if pull > 0 else -shrunk) / stiffness
     if weight != before:
         for row in range(len(column)):
-            total[row] += (weight - before) * column[row]
+            sums[row] += (weight - before) * column[row]
             slope[row] += (weight - before) * column[row] * curvature[row]
     return weight
 
 
 @inline
 def _sums(slope: Floats, curvature: Floats, column: Floats) -> tuple[float, float]:
-    """Odd and even rows apart, so that an addition need not wait for the last."""
-    pull = stiffness = other_pull = other_stiffness = 0.0
-    for row in range(1, len(column), 2):
+    whole = len(column) // _LANES * _LANES
+    pulls = stiffnesses = filled(0.0, _LANES)
+    for row in range(0, whole, _LANES):
+        values = convert(load(column, row, _LANES), np.float64)
+        pulls = pulls - load(slope, row, _LANES) * values
+        stiffnesses = stiffnesses + load(curvature, row, _LANES) * values * values
+    pull, stiffness = total(pulls), total(stiffnesses) + 1e-9
+    for row in range(whole, len(column)):
         pull -= slope[row] * column[row]
-        other_pull -= slope[row - 1] * column[row - 1]
-        stiffness += curvature[row] * np.float64(column[row]) ** 2
-        other_stiffness += curvature[row - 1] * np.float64(column[row - 1]) ** 2
-    if len(column) % 2:
-        pull -= slope[-1] * column[-1]
-        stiffness += curvature[-1] * np.float64(column[-1]) ** 2
-    return pull + other_pull, stiffness + other_stiffness + 1e-9
+        stiffness += curvature[row] * column[row] * column[row]
+    return pull, stiffness
