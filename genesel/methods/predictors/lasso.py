@@ -85,11 +85,11 @@ def _best_on_the_path(Z: np.ndarray, free: Floats, data: Training, views: Floats
     def improve(penalty: float) -> Floats:
         """Gives how steeply the loss then falls with each gene."""
         places = np.flatnonzero(tried)
-        fits, terms = np.divmod(places, tried.shape[1])
+        fits, terms = np.divmod(places, n_free + len(Z))
         starts = np.searchsorted(fits, np.arange(len(tried) + 1))
         for _ in range(NEWTON_STEPS):
-            rows = (each.reshape(-1, n_rows) for each in (sums, *loss.slopes(sums)))
-            _descend(weights, *rows, free, Z, terms, starts, penalty * totals)
+            own, slopes, curvatures = (a.reshape(-1, n_rows) for a in (sums, *loss.slopes(sums)))
+            _descend(weights, own, slopes, curvatures, free, Z, terms, starts, penalty * totals)
         tried.put(places, (terms < n_free) | (weights.take(places) != 0))
         slopes = loss.slopes(sums)[0].reshape(-1, n_rows) / totals[:, None]
         products = slopes.astype(np.float32) @ Z.T
