@@ -55,6 +55,11 @@ class Classes:
         return self.codes
 
     @property
+    def bands(self) -> Ints:
+        """Parts with unlike outcomes. What else differs between them may pass for signal."""
+        return self.codes
+
+    @property
     def levels(self) -> Ints:
         """Each of these counts alike in a fit, whatever its size."""
         return self.codes
@@ -94,6 +99,10 @@ class Survival:
     @property
     def strata(self) -> Ints:
         return self.event.astype(np.int64)
+
+    @property
+    def bands(self) -> Ints:
+        return 2 * (self.time > np.median(self.time)) + self.strata
 
     @property
     def levels(self) -> Ints:
@@ -138,6 +147,10 @@ class Values:
     def strata(self) -> Ints:
         below = np.searchsorted(np.sort(self.values), self.values)
         return _VALUE_STRATA * below // len(self)
+
+    @property
+    def bands(self) -> Ints:
+        return self.strata
 
     @property
     def levels(self) -> Ints:

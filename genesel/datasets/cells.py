@@ -8,11 +8,12 @@ import numpy as np
 from genesel.core.cells import are_logged, are_whole, as_sparse, at_one_depth, looks_like_cells
 from genesel.core.errors import InputError
 from genesel.core.matrix import BLOCK_VALUES, Matrix
+from genesel.core.numbering import renumbered
 from genesel.core.outcome import Classes
 from genesel.core.profiles import Profiles
 from genesel.core.study import Study
 from genesel.core.wording import amount
-from genesel.kernels.arrays import Ints
+from genesel.kernels.arrays import Floats, Ints
 from genesel.settings.cell import Method
 
 MOST_TYPES = 500
@@ -35,8 +36,10 @@ def as_atlas(study: Study, method: Method) -> Study:
     if (method.n_genes or 0) > MOST_GENES:
         raise InputError(f"{study.name}: a panel for cells has at most {MOST_GENES:,} genes.")
     donors = study.groups if study.cohorts is None else study.cohorts
-    numbers = None if donors is None else np.unique(donors, return_inverse=True)[1]
-    rows = sampled_rows(types.codes, numbers, method.most_cells)
+    numbers = np.zeros(len(types), np.int64) if donors is None else renumbered(donors)
+    most = method.most_cells
+    taken = [side[sampled_rows(types.codes[side], numbers[side], most)] for side in _sides(study)]
+    rows = np.sort(np.concatenate(taken))
     sample = study.described_by(rows, _sparse_rows(study.values, rows))
     if not sample.values.data.min(initial=0) >= 0:  # type: ignore[attr-defined]
         raise InputError(f"{study.name}: cells need counts, and some are missing or below 0.")
@@ -51,34 +54,51 @@ def as_atlas(study: Study, method: Method) -> Study:
     return _without_mere_depth(sample)
 
 
+def _sides(study: Study) -> list[Ints]:
+    """The rows of each part of the study's own split: test cells have no say in the others."""
+    split = np.zeros(len(study.samples)) if study.split is None else study.split
+    return [np.flatnonzero(split == side) for side in np.unique(split)]
+
+
 def _without_mere_depth(study: Study) -> Study:
-    """A cell's zeros tell its depth. Real types differ in that too, but never in it alone."""
     assert study.outcome is not None
     counts: Any = study.values
-    y, totals = np.unique(study.outcome.levels, return_inverse=True)[1], counts.sum(axis=1)
-    depths = np.maximum(np.bincount(y, totals) / np.bincount(y), 1)
-    if depths.max() < LIKE_DEPTHS * depths.min():
+    thinned = None
+    for side in _sides(study):
+        own = counts if len(side) == counts.shape[0] else counts[side]
+        kept = _shares_to_keep(own, renumbered(study.outcome.levels[side]), not study.counts)
+        if kept is not None:
+            thinned = counts.copy() if thinned is None else thinned
+            stored = np.isin(np.arange(counts.shape[0]), side).repeat(np.diff(counts.indptr))
+            reads, chances = own.data.astype(np.int64), kept.repeat(np.diff(own.indptr))
+            thinned.data[stored] = np.random.default_rng(0).binomial(reads, chances)
+    if thinned is None:
         return study
-    rates = Profiles.of(at_one_depth(counts, logged=not study.counts), y)
-    noise = rates.variances / rates.sizes[:, None]
-    common = np.average(rates.means, axis=0, weights=1 / noise)
-    if ((rates.means - common) ** 2 / noise).max() > CLEAR**2 or not are_whole(counts.data):
-        return study
-    kept = np.repeat(depths.min() / depths[y], np.diff(counts.indptr))
-    thinned = counts.copy()
-    thinned.data[:] = np.random.default_rng(0).binomial(counts.data.astype(np.int64), kept)
     return replace(study, values=as_sparse(thinned)).noted(
         "The classes differ in sequencing depth and clearly in no gene, so the deeper ones were"
         " thinned to the depth of the shallowest."
     )
 
 
-def sampled_rows(types: Ints, donors: Ints | None, most: int) -> Ints:
+def _shares_to_keep(counts: Any, y: Ints, logged: bool) -> Floats | None:
+    """A cell's zeros tell its depth. Real types differ in that too, but never in it alone."""
+    depths = np.maximum(np.bincount(y, counts.sum(axis=1)) / np.bincount(y), 1)
+    if depths.max() < LIKE_DEPTHS * depths.min():
+        return None
+    rates = Profiles.of(at_one_depth(counts, logged), y)
+    noise = rates.variances / rates.sizes[:, None]
+    common = np.average(rates.means, axis=0, weights=1 / noise)
+    if ((rates.means - common) ** 2 / noise).max() > CLEAR**2 or not are_whole(counts.data):
+        return None
+    return depths.min() / depths[y]
+
+
+def sampled_rows(types: Ints, donors: Ints, most: int) -> Ints:
     """About so many rows, ascending. Types take turns, and so do the donors within a type."""
     if len(types) <= most:
         return np.arange(len(types))
     luck = np.random.default_rng(0).random(len(types))  # every seed sees the same study
-    strata = types if donors is None else types * (donors.max() + 1) + donors
+    strata = types * (donors.max() + 1) + donors
     turns = _places(types, _places(strata, luck) + luck)
     taken_by_turn = np.bincount(turns).cumsum()
     each = max(CELLS_A_TYPE, int(np.searchsorted(taken_by_turn, most, side="right")))

@@ -72,18 +72,18 @@ def _lone_types(study: Study, rows: Ints) -> Iterator[str]:
 
 def _confounded(study: Study, rows: Ints) -> Iterator[str]:
     assert study.outcome is not None
-    strata = study.outcome[rows].strata
-    if study.cohorts is not None and _matters(found := association(study.cohorts[rows], strata)):
+    bands = study.outcome[rows].bands
+    if study.cohorts is not None and _matters(found := association(study.cohorts[rows], bands)):
         yield (
             f"Batch or cohort goes with the outcome (Cramér's V {found.strength:.2f}). Each is"
             " therefore judged by itself."
         )
     # Types of cells truly differ in their RNA, but two classes may as well be two conditions.
-    if study.counts and not (study.cells and strata.max() > 1):
+    if study.counts and not (study.cells and bands.max() > 1):
         block = study.values[rows]
         if study.scale in LOG_BASES:
             block = np.expm1(block * np.log(LOG_BASES[study.scale]))
-        if _matters(found := association(quartiles(row_sums(block)), strata)):
+        if _matters(found := association(quartiles(row_sums(block)), bands)):
             yield (
                 f"Sequencing depth goes with the outcome (Cramér's V {found.strength:.2f}), so the"
                 " samples may differ in how they were handled."
@@ -100,11 +100,11 @@ def _confounded(study: Study, rows: Ints) -> Iterator[str]:
 def _is_linked(study: Study, name: str, rows: Ints) -> bool:
     """Whether a column goes with the outcome, and is neither that nor the cohort over again."""
     assert study.outcome is not None
-    strata, own = study.outcome[rows].strata, study.sample_table[name][rows]
+    bands, own = study.outcome[rows].bands, study.sample_table[name][rows]
     n_levels = len(np.unique(own))
-    if n_levels > _MOST_LEVELS or not _matters(association(own, strata)):
+    if n_levels > _MOST_LEVELS or not _matters(association(own, bands)):
         return False
-    gives_the_outcome = len(set(zip(own, strata, strict=True))) == n_levels
+    gives_the_outcome = len(set(zip(own, bands, strict=True))) == n_levels
     if gives_the_outcome and not _TECHNICAL.search(name):  # a subtype, or other words for it
         return False
     return study.cohorts is None or association(own, study.cohorts[rows]).strength < 0.99

@@ -52,7 +52,7 @@ class Standardize(StepSettings):
 
 
 class Impute(StepSettings):
-    """Fills gaps from the training rows. Gaps that a chain leaves get the median."""
+    """Fills gaps from the training rows. Gaps that a chain leaves get, as a rule, the median."""
 
     step: Literal["impute"] = "impute"
     by: Literal["median", "mean"] = "median"

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from genesel import GeneSelector
+from genesel import GeneSelector, SurvivalSelector
 from genesel.core.scales import judged_scale
 
 N_GENES = 1500
@@ -53,6 +53,28 @@ def held_out(X, model=None):
 def test_depth_alone_gives_chance_and_a_signal_is_found(form, ratio):
     assert np.mean([held_out(FORMS[form](sequenced(seed, ratio))) for seed in range(4)]) <= 0.6
     assert held_out(FORMS[form](sequenced(0, ratio, fold=2.5))) >= 0.9
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+@pytest.mark.parametrize("form", ["cpm", "log cpm"])
+def test_depth_that_goes_with_the_time_gives_chance(form):
+    rng, found = np.random.default_rng(0), []
+    for seed in range(4):
+        X, times = FORMS[form](sequenced(seed, 4)), rng.exponential(np.where(Y, 10, 1))
+        y = np.rec.fromarrays([rng.random(len(Y)) < 0.8, times])
+        found.append(SurvivalSelector(10).fit(X[TRAIN], y[TRAIN]).score(X[TEST], y[TEST]))
+    assert np.mean(found) <= 0.57
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+def test_gaps_that_go_with_the_class_give_chance_and_a_signal_is_found():
+    def table(seed, shift):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(len(Y), 300)) + shift * np.outer(Y, np.arange(300) < 6)
+        return np.where(rng.random(X.shape) < 0.5 * Y[:, None], np.nan, X)
+
+    assert np.mean([held_out(table(seed, 0), GeneSelector(20)) for seed in range(4)]) <= 0.58
+    assert held_out(table(0, 3), GeneSelector(6)) >= 0.9
 
 
 @pytest.mark.parametrize("stray", [-1, 0.5, 1e9, np.nan])

@@ -3,9 +3,13 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import genesel
+from genesel.datasets.cells import as_atlas
+from genesel.settings.cell import Method
+from tests.cells.atlas import atlas
 from tests.made_up import planted, saved
 from tests.test_methods import names, small
 
@@ -48,3 +52,16 @@ def test_a_held_out_sample_moves_nothing(tmp_path, method):
         record = json.loads((out / "journal.jsonl").read_text())
         found.append((record["genes"], record["scores"][:-1], record["predicted"][:-1]))
     assert found[0] == found[1] and len(found[0][1]) == 5
+
+
+@pytest.mark.parametrize(("fold", "most_cells"), [(25, 120), (1, 1000)], ids=["sampled", "thinned"])
+def test_the_types_of_test_cells_move_nothing(fold, most_cells):
+    X, y = atlas(0, [150, 150], fold=fold)
+    X = np.random.default_rng(0).binomial(X.astype(int), 1 - 0.6 * y[:, None])
+    split, found = np.repeat(["train", "test"], [200, 100]), []
+    for types in (y, np.append(y[:200], 1 - y[200:])):
+        study = genesel.load_dataset(pd.DataFrame(X).add_prefix("g"), labels=types, split=split)
+        cells = as_atlas(study, Method(most_cells=most_cells))
+        found.append(cells.values[cells.split == "train"].toarray())
+    assert found[0].sum() < X[:200].sum()
+    np.testing.assert_array_equal(*found)

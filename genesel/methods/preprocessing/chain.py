@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesel.core.design import Design
-from genesel.core.matrix import dense, has_gaps
+from genesel.core.matrix import dense
 from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
 from genesel.methods.preprocessing.cohorts import as_new_cohorts, common_scale, has_offsets
 from genesel.methods.preprocessing.counts import PerMillion
 from genesel.methods.preprocessing.depth import margins_over_depth, reads_behind
+from genesel.methods.preprocessing.gaps import without_gaps
 from genesel.methods.preprocessing.reference import Levels
 from genesel.methods.preprocessing.steps import Step, UnfitValue
 from genesel.settings import preprocessing as asked
@@ -96,7 +97,7 @@ def fit_chain(
     for settings in method.preprocess or ():
         if step := _fit_step(settings, X):
             chain, X = chain.then(step), chain.applied(step, X, table)
-    return chain, steps.Filling(steps.medians(X))(X) if has_gaps(X) else X
+    return chain, without_gaps(X, design.outcome.bands)
 
 
 def normalises_depth(method: Method, scale: Scale | None) -> bool:
@@ -126,13 +127,13 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
 def _margins_over_depth(
     step: PerMillion | None, table: Any, design: Design, candidates: Candidates
 ) -> Floats | None:
-    columns, strata = candidates.columns, design.outcome.strata
+    columns, bands = candidates.columns, design.outcome.bands
     reads = (
         step.reads(table, columns)
         if step
-        else reads_behind(table, columns, candidates.scale, strata)
+        else reads_behind(table, columns, candidates.scale, bands)
     )
-    return None if reads is None else margins_over_depth(reads, strata)
+    return None if reads is None else margins_over_depth(reads, bands)
 
 
 def _relative(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:

@@ -10,7 +10,7 @@ from genesel.kernels.arrays import Floats, Ints
 
 FAINT = 5.0  # counts in a shallow sample, below which a gene's zeros and ties tell the depth
 CLEAR = 5.0  # standard errors by which a faint gene's rate must differ, to count nonetheless
-UNEVEN = 1.15  # the ratio of the strata's depths, from which a normalised table needs care
+UNEVEN = 1.15  # the ratio of the bands' depths, from which a normalised table needs care
 
 
 class Reads(NamedTuple):
@@ -18,13 +18,13 @@ class Reads(NamedTuple):
     depths: Floats
 
 
-def margins_over_depth(reads: Reads, strata: Ints) -> Floats:
+def margins_over_depth(reads: Reads, bands: Ints) -> Floats:
     """For each gene, 1 or more if it is safe from depth: well expressed, or clearly different.
 
     Rates, unlike logs and ranks, have the same mean at any depth, so they can be compared.
     """
     counts = np.nan_to_num(reads.counts) if has_gaps(reads.counts) else reads.counts
-    members = (np.unique(strata)[:, None] == strata).astype(np.float64)
+    members = (np.unique(bands)[:, None] == bands).astype(np.float64)
     depths = np.maximum(reads.depths, 1e-9)
     observed, exposure = members @ counts, members @ depths
     level = (observed / exposure[:, None]).max(axis=0) * np.quantile(depths, 0.1)
@@ -38,7 +38,7 @@ def margins_over_depth(reads: Reads, strata: Ints) -> Floats:
     return np.maximum(level / FAINT, difference / CLEAR)
 
 
-def reads_behind(table: Any, columns: Ints, scale: Scale | None, strata: Ints) -> Reads | None:
+def reads_behind(table: Any, columns: Ints, scale: Scale | None, bands: Ints) -> Reads | None:
     """Roughly the counts that CPM, TPM or their logs came from, if depth follows the outcome.
 
     A sample's lowest value is no read, and the next lowest are about one.
@@ -59,8 +59,8 @@ def reads_behind(table: Any, columns: Ints, scale: Scale | None, strata: Ints) -
     if not (unit > 0).all() or np.median(lowest / unit) < 0.15:
         return None
     depths = 1 / unit
-    of_strata = [np.median(depths[strata == stratum]) for stratum in np.unique(strata)]
-    if max(of_strata) < UNEVEN * min(of_strata):
+    of_bands = [np.median(depths[bands == band]) for band in np.unique(bands)]
+    if max(of_bands) < UNEVEN * min(of_bands):
         return None
     counts = _above(dense(table, columns), floors, scale) * depths[:, None]
     # In TPM, one read of a short gene is several of the unit.
