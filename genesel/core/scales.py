@@ -86,7 +86,7 @@ def from_cycles(cycles: Floats, scale: Scale | None) -> Floats:
 
 def depth_spread(X: Floats) -> float:
     """The SD of the samples' log depths, as far as two halves of the genes agree on it."""
-    X = np.nan_to_num(X).clip(0)
+    X = np.fmax(X, 0)
     if len(X) < 3:
         return 0.0
     means = (X.sum(axis=0) - X.max(axis=0)) / (len(X) - 1)

@@ -216,6 +216,7 @@ def forty_genes():
         ("Glucose", 45, True, False),
         ("QRISK", 45, False, False),
         ("EGFP", 45, True, True),
+        ("mCherry", 45, True, True),
         ("ALB", 20, False, True),
     ],
 )

@@ -10,6 +10,7 @@ import numpy as np
 from genesel.kernels.arrays import Ints, Mask
 
 FLY_SYMBOL = re.compile(r"^(?![Aa]ge|[Ss]ex|[Ii]dx?$|[Bb]mi)[A-Za-z][a-z]{0,2}$")  # run, y, os
+_REPORTER = re.compile(r"^(m|td|e|sf|Ds|Zs)[A-Z]")  # mCherry, tdTomato, eGFP
 _UNIT = re.compile(r"%|\?$|[(\[]\D*([a-zµ]|/)[^()]*[)\]]$|[a-zµ]/[dmµu]?[lL]\b")
 _KINDS = [ascii_uppercase, ascii_lowercase, digits, " ", "_", ".", "([%/<>=?#"]
 _KIND_BITS = bytes(
@@ -46,7 +47,7 @@ def spelling_of(names: list[str], genes: Ints) -> Spelling:
     words = small & ~parted & unnumbered
     if np.count_nonzero(words[genes]) > max(1, len(genes) // 50):  # some genes are named so
         words &= False
-    words &= ~matching(FLY_SYMBOL, names, words)
+    words &= ~(matching(FLY_SYMBOL, names, words) | matching(_REPORTER, names, words))
     units = rare(matching(_UNIT, names, sign & (space | unnumbered)))
     clinical = (units & (space | parted)) | (parted & small & rare(unnumbered))
     wordy = units | words | (parted & unnumbered) | clinical

@@ -5,7 +5,8 @@ Some genes have odd names and some odd values, so the less a name tells, the mor
     The name                             is no gene's
     usual for sample data: age, batch    always
     clinical: Tumor size (cm)            always
-    a test's: TSH, PSA                   with odd values, or among names of another kind
+    a test's: TSH, PSA                   with odd values, or among many that HGNC knows or
+                                         that are spelt otherwise
     wordy: alcohol, pack_count           with odd values, or at an end
     odd: marker_1, or unknown to HGNC    with both, or amid sample data
     usual, and a gene's too: run, y, os  with odd values, or amid sample data

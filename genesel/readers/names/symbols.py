@@ -26,6 +26,7 @@ _DATE = (
     r"|(Feb|Mar|Apr|Sep|Oct|Nov|Dec)[-/ ]\d\d"
     r"|\d{4}-\d\d-\d\d([ T]00:00:00)?|\d\d?[/.]\d\d?[/.](19|20)\d\d"
 )
+_DATE_START = r"(?=X?\d|..[a-z])"  # which most names fail quickly
 _DAY_NUMBER = r"(3[6-9]|4\d)\d{3}"  # how a spreadsheet stores 1998 to 2036
 _SYMBOL_HEADER = re.compile(r"symbol|gene.?assignment|ILMN_Gene", re.IGNORECASE)
 _NO_SYMBOL = ("", "---", "NA", "N/A", "nan", "null")
@@ -58,7 +59,7 @@ def _dates_noted(study: Study) -> Study:
     numbered = 10 * np.strings.isdigit(study.genes).sum() > len(study.genes)
     pattern = _DATE if numbered else f"{_DATE}|{_DAY_NUMBER}"
     lines = "\n".join(["", *study.genes.tolist(), ""])
-    dates = [found[1] for found in re.finditer(rf"\n({pattern})(?=[#\n])", lines)]
+    dates = [found[1] for found in re.finditer(rf"\n{_DATE_START}({pattern})(?=[#\n])", lines)]
     if not dates:
         return study
     return study.noted(
