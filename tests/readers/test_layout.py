@@ -227,6 +227,11 @@ def test_a_column_among_human_symbols(load, labels, name, place, like_a_gene, is
     assert set(load(frame.to_csv(), labels).genes) == {*HUMAN.split(), *[name][:is_gene]}
 
 
+def test_a_gene_in_words_may_lead_the_rows(load, labels):
+    frame = forty_genes().rename(columns={"G0": "Serum albumin", "G39": "Weight (kg)"})
+    assert load(frame.T.to_csv(), labels).genes.tolist() == frame.columns.tolist()[:-1]
+
+
 def test_markers_stay_genes(load, labels):
     ill = np.array(CLASSES) == "ill"
     frame = forty_genes().assign(G20=1 * ill, XIST=9.1 * ill, MARKER=lambda f: f["G1"] + 6 * ill)

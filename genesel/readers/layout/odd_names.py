@@ -26,6 +26,7 @@ class Spelling:
     odd: Mask  # any such trait: marker_1 among symbols, TSH among probes
     wordy: Mask  # words without a number: alcohol, pack_count
     clinical: Mask  # a unit, or several words among numbered names: Tumor size (cm), t.dmfs
+    unit: Mask
     # And whatever the other names are like:
     unnumbered: Mask
     lower_case: Mask
@@ -53,7 +54,7 @@ def spelling_of(names: list[str], genes: Ints) -> Spelling:
     wordy = units | words | (parted & unnumbered) | clinical
     odd = wordy | parted | small | rare(unnumbered)
     phrase = space | (parted & small & unnumbered)
-    return Spelling(odd, wordy, clinical, unnumbered, lower, upper, phrase)
+    return Spelling(odd, wordy, clinical, units, unnumbered, lower, upper, phrase)
 
 
 def _kinds_of_characters(names: list[str]) -> list[Mask]:

@@ -99,8 +99,8 @@ def _more_strangers(
         codes[:] = False
     if not in_rows and np.count_nonzero(sure) == 1:
         # Rows of sample data are rare, and this table has shown none so far.
-        signs.at_end &= odd_values | tests | (spelt.wordy & ~spelt.capitals)
-        signs.clinical = spelt.clinical & spelt.phrase
+        signs.at_end &= odd_values | tests | (spelt.wordy & spelt.lower_case & ~spelt.capitals)
+        signs.clinical = spelt.clinical & spelt.unit
 
     flanked = np.roll(sure, 1) & np.roll(sure, -1)
     outside = signs.at_end & in_rows & (codes | matching(_SURVIVAL, names, either))
