@@ -6,7 +6,7 @@ search: {algorithm: evolutionary, population: [10, 30, 50], features: 30}
 estimator: holdout
 trials: 100
 table:
-  caption: Mean generations and accuracy (%) over 100 trials
+  caption: Mean generations and accuracy (%)
   rows: [search.population]
   values: [generations, apparent_accuracy, accuracy]
 figures: [convergence]
