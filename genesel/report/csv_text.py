@@ -18,6 +18,9 @@ def to_csv(table: Any, header: bool = True) -> bytes:
 
 
 def _cells(values: Any) -> list[Any]:
+    if getattr(values, "dtype", None) == "float64":  # one call for all is quicker
+        numbers = tuple((values + 0.0).tolist())
+        return ("%.8g " * len(numbers) % numbers).replace("nan", "").split(" ")[:-1]
     cells = values.tolist() if hasattr(values, "tolist") else list(values)
     if set(map(type, cells)) in ({str}, {int}):  # few of a long column's names differ
         return list(map({cell: _cell(cell) for cell in set(cells)}.get, cells))

@@ -1,8 +1,10 @@
 """The spec's JSON Schema and its reference page, from the models that validate it."""
 
+import ast
 import inspect
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -16,7 +18,7 @@ _VARIANTS = "Named combinations: each name holds the keys that it changes."
 
 
 def json_schema() -> str:
-    cell, outputs = Cell.model_json_schema(), Outputs.model_json_schema()
+    cell, outputs = _schema(Cell), _schema(Outputs)
     for model in (cell, *cell["$defs"].values()):
         model["properties"] = {
             key: _as_written(key, field) for key, field in model["properties"].items()
@@ -36,6 +38,26 @@ def json_schema() -> str:
         "$defs": cell["$defs"] | outputs["$defs"],
     }
     return json.dumps(schema, indent=1, ensure_ascii=False) + "\n"
+
+
+def _schema(root: type[Settings]) -> dict[str, Any]:
+    schema = root.model_json_schema()
+    for model in _all_models(root):
+        fields = schema["$defs"].get(model.__name__, schema)["properties"]
+        for key, meaning in _meanings(model).items():
+            fields[key] = dict(sorted((fields[key] | {"description": meaning}).items()))
+    return schema
+
+
+def _meanings(model: type[Settings]) -> dict[str, str]:
+    """The fields' docstrings. pydantic would read them at the start of every command."""
+    meanings = {}
+    for owner in (each for each in reversed(model.__mro__) if issubclass(each, Settings)):
+        for pair in pairwise(ast.iter_child_nodes(ast.parse(inspect.getsource(owner)).body[0])):
+            match pair:
+                case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    meanings[key] = inspect.cleandoc(text)
+    return {key: meanings[key] for key in model.model_fields if key in meanings}
 
 
 def _as_written(key: str, field: dict[str, Any]) -> dict[str, Any]:
@@ -95,10 +117,9 @@ def _summary(model: type[Settings]) -> str:
 
 def _table(model: type[Settings]) -> str:
     rows = [
-        f"| `{key}` | {_default(field)} |"
-        f" {' '.join(field.description.split())}{_choices(field.annotation)} |"
-        for key, field in model.model_fields.items()
-        if field.description
+        f"| `{key}` | {_default(model.model_fields[key])} |"
+        f" {' '.join(meaning.split())}{_choices(model.model_fields[key].annotation)} |"
+        for key, meaning in _meanings(model).items()
     ]
     return "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows]) if rows else ""
 

@@ -47,19 +47,27 @@ def _draw(image: Image.Image, mark: Mark, points: Floats) -> None:
 def _ink(text: Text) -> Image.Image:
     """With the text at its centre. Each letter is placed by its true width, as in the others."""
     size = text.size * _SCALE
-    ink = Image.new("L", _whole(np.array([text.width * _SCALE + size, 2 * size])))
-    left = 0.0
+    ink = Image.new("L", (round(text.width * _SCALE + size), round(1.4 * size)))
+    left, baseline = size / 2, round((0.7 + font.MIDDLE) * size)
     for letter in text.words:
-        ink.paste(255, (round(left), 0), _letter(letter, size))
+        shape, (x, y) = _letter(letter, size)
+        ink.paste(255, (round(left) + x, baseline + y), shape)
         left += size * font.width(letter)
     return ink.rotate(text.angle, Image.Resampling.BILINEAR, expand=True)
 
 
 @cache
-def _letter(letter: str, size: float) -> Image.Image:
-    shape, place = Image.new("L", (round(2 * size),) * 2), (size / 2, size * (1 + font.MIDDLE))
-    ImageDraw.Draw(shape).text(place, letter, 255, ImageFont.truetype(font.FILE, size), "ls")
-    return shape
+def _letter(letter: str, size: float) -> tuple[Image.Image, tuple[int, int]]:
+    """Its shape, and where that starts from the pen's place."""
+    left, top, right, bottom = map(int, _face(size).getbbox(letter, anchor="ls"))
+    shape = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(shape).text((-left, -top), letter, 255, _face(size), "ls")
+    return shape, (left, top)
+
+
+@cache
+def _face(size: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font.FILE, size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _whole(pair: Floats) -> tuple[int, int]:

@@ -13,6 +13,7 @@ SOFTNESS = 12.0
 DOUBT = 20  # the number of cells at which a correlation is half believed
 BELIEF = 0.9  # and never more than this, since each pair of types has correlations of its own
 WITNESSES = 4000  # cells that show how genes vary together within types
+_FACTORS = 64  # of a product, which more could make overflow
 
 
 def parting_path(
@@ -27,15 +28,15 @@ def parting_path(
     correlations, rivals = correlations_within(logs, y, profiles), rivals_of(profiles)
     gaps = np.array([profiles.gaps(*pair) for pair in enumerate(rivals.types)], np.float32)
     distances, gained = np.zeros((2, *rivals.types.shape), np.float32)
-    confusion = np.empty(profiles.means.shape, np.float32)
     unexplained, loading = np.ones(logs.shape[1]), np.zeros(logs.shape[1], np.float32)
     loadings, genes = np.empty((length, logs.shape[1]), np.float32), np.empty(length, np.int64)
     markers = profiles.marking() > 0
     unmarked, all_marked = markers.any(axis=1), 1
     for step in range(length):
         stretch = (1 / (SOFTNESS * unexplained)).astype(np.float32)
-        _confuse(confusion, gaps, gained, loading, distances, stretch, rivals.weights)
-        costs = np.log1p(confusion).sum(axis=0, dtype=np.float64)
+        products = np.zeros((len(gaps) // _FACTORS + 1, logs.shape[1]))
+        _confuse(products, gaps, gained, loading, distances, stretch, rivals.weights)
+        costs = np.log1p(products).sum(axis=0)
         costs[genes[:step]] = np.inf
         if unmarked.any() and unmarked.sum() == marked_by - step:
             costs[~markers[unmarked].any(axis=0)] = np.inf
@@ -70,7 +71,7 @@ def correlations_within(logs: Floats, y: Ints, profiles: Profiles) -> Floats:
 
 @kernel
 def _confuse(
-    confusion: np.ndarray,
+    products: Floats,
     gaps: np.ndarray,
     gained: np.ndarray,
     loading: np.ndarray,
@@ -80,11 +81,11 @@ def _confuse(
 ) -> None:
     """Take the last gene out of the gaps, and sum each type's confusion with each next gene.
 
-    All but the weights are float32, which doubles the speed.
+    `products` are of 1 + these sums, less 1: a log for each type would take longer than the rest.
+    The sums are float32, which doubles the speed.
     """
-    one = np.float32(1)
+    one, total = np.float32(1), np.empty(len(loading), np.float32)
     for place in range(len(gaps)):
-        total = confusion[place]
         for gene in range(len(total)):
             total[gene] = 0
         for rival in range(len(weights)):
@@ -95,3 +96,6 @@ def _confuse(
                 row[gene] = gap
                 near = one / (apart + gap * gap * stretch[gene])
                 total[gene] += weight * (near * near) * (near * near)
+        product = products[place // _FACTORS]
+        for gene in range(len(total)):
+            product[gene] += (1 + product[gene]) * total[gene]
