@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PAPER_2005 := leukemia_figure2 leukemia_table1 leukemia_table2 leukemia_table3 leukemia_table5 \
 	nci60_figure4 leukemia_pool_sizes nci60_table4 bootstrap632 leukemia_top55 nci60_top40 ranking_claim
 PAPER_2014 := gems_table2 gcm_table9 gems_table1 gems_table3 gems_fair
-BENCHMARKS ?= knn_search swarm overheads methods rivals readers
+BENCHMARKS ?= knn_search swarm overheads methods rivals readers features
 
 .PHONY: demo install test check bench reproduce-2005 reproduce-2014 reproduce-all reference
 
@@ -46,8 +46,10 @@ $(BIN)/python:
 
 $(VENV)/.base: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q genesel
 	touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e ".[$*]"
+	$(BIN)/python -m compileall -q genesel
 	touch $@ $(VENV)/.base

@@ -13,7 +13,7 @@ from genesel.core.probabilities import softmax
 from genesel.core.scales import log_floor, logged_above
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
-from genesel.kernels.jit import inline, kernel
+from genesel.kernels.jit import compact_kernel, inline
 from genesel.kernels.vectors import convert, filled, load, total
 from genesel.methods.predictors.losses import loss_of
 from genesel.methods.predictors.regression import covariate_columns
@@ -114,7 +114,7 @@ def _among_the_largest(rows: Floats) -> Mask:
     return rows >= np.partition(rows, -NEWCOMERS)[:, -NEWCOMERS, None]
 
 
-@kernel
+@compact_kernel
 def _descend(
     weights: Floats,
     sums: Floats,
