@@ -61,9 +61,25 @@ def test_depth_that_goes_with_the_time_gives_chance(form):
     rng, found = np.random.default_rng(0), []
     for seed in range(4):
         X, times = FORMS[form](sequenced(seed, 4)), rng.exponential(np.where(Y, 10, 1))
-        y = np.rec.fromarrays([rng.random(len(Y)) < 0.8, times])
+        y = np.rec.fromarrays([np.full(len(Y), True), times])
         found.append(SurvivalSelector(10).fit(X[TRAIN], y[TRAIN]).score(X[TEST], y[TEST]))
     assert np.mean(found) <= 0.57
+
+
+def held_out_cohort(X):
+    model = GeneSelector(10).fit(X[TRAIN], Y[TRAIN], cohorts=np.arange(80) // 40)
+    return model.score(X[TEST], Y[TEST], together=True)
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+@pytest.mark.parametrize("first", ["log cpm", "cpm", "raw"])
+def test_depth_within_ranked_cohorts_gives_chance_and_a_signal_is_found(first):
+    def table(seed, fold=1.0):
+        counts = sequenced(seed, 4, fold)
+        return np.vstack([FORMS[first](counts[:40]), FORMS["log cpm"](counts[40:])])
+
+    assert np.mean([held_out_cohort(table(seed)) for seed in range(4)]) <= 0.58
+    assert held_out_cohort(table(0, fold=2.5)) >= 0.9
 
 
 @pytest.mark.filterwarnings("ignore:Do not trust")
@@ -74,6 +90,7 @@ def test_gaps_that_go_with_the_class_give_chance_and_a_signal_is_found():
         return np.where(rng.random(X.shape) < 0.5 * Y[:, None], np.nan, X)
 
     assert np.mean([held_out(table(seed, 0), GeneSelector(20)) for seed in range(4)]) <= 0.58
+    assert np.mean([held_out_cohort(table(seed, 0)) for seed in range(4)]) <= 0.56
     assert held_out(table(0, 3), GeneSelector(6)) >= 0.9
 
 

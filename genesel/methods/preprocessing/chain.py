@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesel.core.design import Design
-from genesel.core.matrix import dense
+from genesel.core.matrix import dense, has_gaps
 from genesel.core.scales import Scale, holds_counts
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
 from genesel.methods.preprocessing.cohorts import as_new_cohorts, common_scale, has_offsets
 from genesel.methods.preprocessing.counts import PerMillion
 from genesel.methods.preprocessing.depth import margins_over_depth, reads_behind
-from genesel.methods.preprocessing.gaps import without_gaps
+from genesel.methods.preprocessing.gaps import without_telling_gaps
 from genesel.methods.preprocessing.reference import Levels
 from genesel.methods.preprocessing.steps import Step, UnfitValue
 from genesel.settings import preprocessing as asked
@@ -93,11 +93,13 @@ def fit_chain(
     chain = _normaliser(table, design, candidates, method)
     X = chain(table)
     if has_offsets(table, design):
+        X = without_telling_gaps(X, design.outcome.bands, design.cohorts)
         X = as_new_cohorts(X, design, is_normalised=bool(chain.normaliser))
     for settings in method.preprocess or ():
         if step := _fit_step(settings, X):
             chain, X = chain.then(step), chain.applied(step, X, table)
-    return chain, without_gaps(X, design.outcome.bands)
+    X = without_telling_gaps(X, design.outcome.bands)
+    return chain, steps.Filling(steps.medians(X))(X) if has_gaps(X) else X
 
 
 def normalises_depth(method: Method, scale: Scale | None) -> bool:
@@ -114,12 +116,15 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
     if method.reference or (candidates.scale == "ct" and method.preprocess != []):
         return _relative(table, design, candidates, method)
     step: Step | None = None
+    in_cohorts = None
     if method.preprocess != [] and not any(s.takes_raw_values for s in method.preprocess or ()):
-        step = common_scale(table, design, candidates.scale)
+        step, in_cohorts = common_scale(table, design, candidates.scale)
     depth = None
     if not step and normalises_depth(method, candidates.scale):
         step = depth = PerMillion.of(table, candidates.scale)
     margins = _margins_over_depth(depth, table, design, candidates)
+    if in_cohorts is not None:
+        margins = np.minimum(np.inf if margins is None else margins, in_cohorts[candidates.columns])
     columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
     return Chain(columns, (step,) if step else ())
 

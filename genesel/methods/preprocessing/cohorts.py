@@ -1,6 +1,6 @@
 """Training rows from several cohorts, each on a scale of its own, made into one table."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from genesel.core.numbering import renumbered
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.counts import PerMillion
+from genesel.methods.preprocessing.depth import Reads, margins_over_depth, reads_behind
 from genesel.methods.preprocessing.levelling import (
     ANCHORS,
     FEWEST_ANCHORS,
@@ -22,6 +23,9 @@ from genesel.methods.preprocessing.steps import Step
 
 _ALIKE = 0.3  # of a gene's SD, by which the quantiles of cohorts on one scale may differ
 _CLEAR_COUNT = 50  # reads, from which counting adds little noise
+# Reads in a shallow sample. A marker must lie well above the lowest anchors, where scores end.
+_FAINT_ANCHOR, _FAINT_MARKER = 15, 40
+_BELOW_SCORES = 0.03  # about this share of the genes lies below that end, and does no harm
 _FEWEST_CLEAR = 200
 _FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
 
@@ -33,23 +37,51 @@ def has_offsets(table: Any, design: Design) -> bool:
     return bool(np.mean(glimpse(table, 50, 500) == 0) < 0.6)
 
 
-def common_scale(table: Any, design: Design, scale: Scale | None) -> Step | None:
+class CommonScale(NamedTuple):
+    step: Step | None = None
+    margins: Floats | None = None  # of all genes, over a depth that goes with the outcome
+
+
+def common_scale(table: Any, design: Design, scale: Scale | None) -> CommonScale:
     """The normaliser that cohorts need, unless all are counts or their few genes are alike."""
     if design.cohorts is None or not has_offsets(table, design):
-        return None
-    cohorts = [
-        glimpse(table[np.flatnonzero(design.cohorts == cohort)], 30, 1000)
-        for cohort in np.unique(design.cohorts)
-    ]
+        return CommonScale()
+    members = [np.flatnonzero(design.cohorts == cohort) for cohort in np.unique(design.cohorts)]
+    cohorts = [glimpse(table[rows], 30, 1000) for rows in members]
     if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
-        return None
+        return CommonScale()
     if table.shape[1] >= _FEWEST_RANKED:
-        ranking = WithinSample.of(table, _are_alike(cohorts))
-        return ranking if len(ranking.genes) >= FEWEST_ANCHORS else None
+        allowed, margins = _free_of_depth(table, members, design.outcome.bands)
+        ranking = WithinSample.of(table, _are_alike(cohorts), allowed)
+        return CommonScale(ranking if len(ranking.genes) >= FEWEST_ANCHORS else None, margins)
     tops = np.array([np.nanmax(X, initial=0) for X in cohorts])
     if tops.min() < 30 and tops.max() > 100:
-        return LogsWhereLinear(np.arange(table.shape[1]), max(30, 1.5 * tops[tops < 50].max()))
-    return None
+        ceiling = max(30, 1.5 * tops[tops < 50].max())
+        return CommonScale(LogsWhereLinear(np.arange(table.shape[1]), ceiling))
+    return CommonScale()
+
+
+def _free_of_depth(table: Any, members: list[Ints], bands: Ints) -> tuple[Ints, Floats | None]:
+    """The genes that can be anchors, and the margins of all, in cohorts of uneven depth.
+
+    Faint anchors sink in a shallow sample, and would move the scores of all other genes.
+    """
+    genes, counts, margins = np.arange(table.shape[1]), [], []
+    for rows in members:
+        own = table[rows]
+        scale = judged_scale(own)
+        if holds_counts(scale):
+            reads: Reads | None = PerMillion.of(own, scale).reads(own, genes)
+        else:
+            reads = reads_behind(own, genes, scale, bands[rows])
+        if not (reads and reads.goes_with(bands[rows])):
+            continue
+        if np.mean((shallow := reads.when_shallow()) < _FAINT_ANCHOR) > _BELOW_SCORES:
+            counts.append(shallow)
+            margins.append(margins_over_depth(reads, bands[rows], _FAINT_MARKER))
+    if not counts:
+        return genes, None
+    return _clear(np.min(counts, axis=0), _FAINT_ANCHOR), np.min(margins, axis=0)
 
 
 def _are_alike(cohorts: list[Floats]) -> bool:
@@ -89,8 +121,11 @@ def clear_genes(X: Floats, normaliser: Step | None) -> Ints:
     """Those that a shallower sample would still measure well."""
     if not isinstance(normaliser, PerMillion):
         return np.arange(X.shape[1])
-    counts = means(normaliser.reads(X, np.arange(X.shape[1])).counts)
-    return np.flatnonzero(counts >= min(_CLEAR_COUNT, np.sort(counts)[-_FEWEST_CLEAR:][0]))
+    return _clear(means(normaliser.reads(X, np.arange(X.shape[1])).counts), _CLEAR_COUNT)
+
+
+def _clear(counts: Floats, enough: float) -> Ints:
+    return np.flatnonzero(counts >= min(enough, np.sort(counts)[-_FEWEST_CLEAR:][0]))
 
 
 def filled(X: Floats, cohorts: Ints) -> Floats:

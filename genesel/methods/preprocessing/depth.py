@@ -5,20 +5,35 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesel.core.matrix import dense, evenly, has_gaps
+from genesel.core.numbering import renumbered
 from genesel.core.scales import MANY_GENES, Scale, scaled_by_gene
 from genesel.kernels.arrays import Floats, Ints
 
 FAINT = 5.0  # counts in a shallow sample, below which a gene's zeros and ties tell the depth
 CLEAR = 5.0  # standard errors by which a faint gene's rate must differ, to count nonetheless
 UNEVEN = 1.15  # the ratio of the bands' depths, from which a normalised table needs care
+_BEYOND_CHANCE = 3.0  # standard errors
 
 
 class Reads(NamedTuple):
     counts: Floats
     depths: Floats
 
+    def goes_with(self, bands: Ints) -> bool:
+        """Whether two bands differ in depth, by much and beyond chance."""
+        logs, bands = np.log(np.maximum(self.depths, 1e-9)), renumbered(bands)
+        sizes = np.bincount(bands)
+        means = np.bincount(bands, logs) / sizes
+        variance = np.square(logs - means[bands]).sum() / max(len(logs) - len(sizes), 1)
+        error = np.sqrt(variance * (1 / sizes[[means.argmin(), means.argmax()]]).sum())
+        return bool(np.ptp(means) > max(np.log(UNEVEN), _BEYOND_CHANCE * error))
 
-def margins_over_depth(reads: Reads, bands: Ints) -> Floats:
+    def when_shallow(self) -> Floats:
+        """Each gene's count in a shallow sample."""
+        return np.nansum(self.counts, axis=0) / self.depths.sum() * np.quantile(self.depths, 0.1)
+
+
+def margins_over_depth(reads: Reads, bands: Ints, faint: float = FAINT) -> Floats:
     """For each gene, 1 or more if it is safe from depth: well expressed, or clearly different.
 
     Rates, unlike logs and ranks, have the same mean at any depth, so they can be compared.
@@ -35,7 +50,7 @@ def margins_over_depth(reads: Reads, bands: Ints) -> Floats:
     expected = exposure[:, None] * rate
     variance = dispersion * expected * (1 - exposure / exposure.sum())[:, None] + 1
     difference = (abs(observed - expected) / np.sqrt(variance)).max(axis=0)
-    return np.maximum(level / FAINT, difference / CLEAR)
+    return np.maximum(level / faint, difference / CLEAR)
 
 
 def reads_behind(table: Any, columns: Ints, scale: Scale | None, bands: Ints) -> Reads | None:

@@ -36,9 +36,9 @@ class WithinSample(Step):
     usual: Floats | None  # their values, if all cohorts are on one scale: for a row without them
 
     @classmethod
-    def of(cls, table: Any, is_one_scale: bool) -> WithinSample:
+    def of(cls, table: Any, is_one_scale: bool, allowed: Ints) -> WithinSample:
         X = dense(table[evenly(table.shape[0], 300)])
-        genes = anchors_among(X)
+        genes = allowed[anchors_among(dense(X, allowed))]
         anchors = X[:, genes]
         places = anchors.argsort(axis=1).argsort(axis=1).mean(axis=0).argsort().argsort()
         shares = 0.02 + 0.96 * (places + 0.5) / max(len(genes), 1)
