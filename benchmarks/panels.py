@@ -2,9 +2,10 @@
 
 Usage: python benchmarks/panels.py [--seed N] [--papers] [--figure FILE] [EXTRA.npz]...
 
-This is configs/panel_benchmark.yaml at more sizes, with abess, and with scikit-learn's classifiers
-for the peers. They take about 15 minutes the first time. Their predictions are kept in
-results/benchmarks/panels/; delete that folder after a change to them.
+It takes only its data sets from configs/panel_benchmark.yaml. A grid would search anew for each
+size, has no abess, and would judge the peers by our classifier rather than by scikit-learn's. They
+take about 15 minutes the first time. Their predictions are kept in results/benchmarks/panels/;
+delete that folder after a change to them.
 """
 
 from collections.abc import Iterator
