@@ -19,6 +19,13 @@ _MEANINGS = {
     ("apparent_accuracy",): "Apparent accuracy, in percent, is a search's own score on the samples"
     " that it searched.",
 }
+_CAPTIONS = {
+    "accuracy": "Held-out accuracy (%)",
+    "balanced_accuracy": "Held-out balanced accuracy (%)",
+    "auc": "Held-out AUC",
+    "c_index": "Held-out Harrell's C",
+    "r": "Held-out correlation r",
+}
 _COMPARISONS = {
     "comparison": "Beside the published figures",
     "timings_comparison": "Beside the published times",
@@ -75,7 +82,7 @@ def _description(run: Run) -> str:
     """It tells of the spec as written, which --set may have changed."""
     text, overrides = run.outputs.description, run.plan.spec.overrides
     changes = ", ".join(f"{key} = {label(value)}" for key, value in overrides.items())
-    return f"{text} This run departs from that: {changes}." if text and changes else text
+    return f"{text} Changed for this run: {changes}." if text and changes else text
 
 
 def _about_the_panel(run: Run) -> Report:
@@ -120,8 +127,7 @@ def _table_sections(run: Run, tables: dict[str, pd.DataFrame]) -> list[Section]:
 
 
 def _caption(layout: Layout) -> str:
-    names = ["Held-out accuracy (%)" if name == "accuracy" else name for name in layout.values]
-    return layout.caption or ", ".join(names)
+    return layout.caption or ", ".join(_CAPTIONS.get(name, name) for name in layout.values)
 
 
 def _legend(quantities: Iterable[object]) -> str:

@@ -33,6 +33,7 @@ def files():
 
 def test_the_svg_keeps_text_as_text(files):
     root = ElementTree.fromstring(files["svg"])
+    assert all(float(text.get("textLength")) > 0 for text in root.iterfind("{*}text") if text.text)
     words = {text.text for text in root.findall("{*}text")}
     assert {NAME, "Across", "Scale", "a dot", "10"} <= words and "nothing" not in words
     dot = root.find("*/{*}circle")

@@ -33,9 +33,11 @@ def _element(mark: Mark) -> str:
             dots = (f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{width / 2:.2f}"/>' for x, y in centres)
             return f'<g fill="{colour}" fill-opacity="{opacity:g}">{"".join(dots)}</g>'
         case Text(x, y, words, anchor, angle, size, colour):
+            # The length holds a viewer with a wider font to the room that was left.
             return (
                 f'<text transform="translate({x:.2f} {y:.2f}) rotate({-angle:g})"'
                 f' y="{font.MIDDLE * size:.2f}" text-anchor="{_ANCHORS[anchor]}"'
+                f' textLength="{font.width(words) * size:.1f}" lengthAdjust="spacingAndGlyphs"'
                 f' font-size="{size:g}" fill="{colour}">{escape(words)}</text>'
             )
         case Raster():

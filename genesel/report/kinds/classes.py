@@ -76,10 +76,13 @@ def _each_class(held: HeldOut) -> Section:
     }
     if len(names) > 2:
         table["AUC"] = [spelled("auc", interval(classes.class_auc(held, k), held)) for k in labels]
+    pooling = " It is the mean over the cohorts, however few of the class each has." * bool(
+        held.by_cohort
+    )
     return Section(
         "Each class",
-        "Recall is the share of a class's samples that were recognised. Balanced accuracy is the"
-        " mean recall, so a large class cannot carry it.",
+        f"Recall is the share of a class's samples that were recognised.{pooling} Balanced"
+        " accuracy is the mean recall, so a large class cannot carry it.",
         filled_columns(pd.DataFrame(table)),
     )
 
