@@ -37,9 +37,10 @@ def gathered(table: Table, roles: Roles, request: Request) -> tuple[Study, list[
     source = {key: known[key] for key in (outside if file else known)}
     place = str(file.path) if file else name
     columns, notes = roles.outcome, []
+    may_guess = request.find_classes or roles.kind != "classes"
     if not columns and not file and table.own_labels:
         columns = [table.own_labels]
-    elif not columns and (file or (study.outcome is None and request.find_classes)):
+    elif not columns and may_guess and (file or study.outcome is None):
         free = {k: v for k, v in source.items() if k not in (*roles.design, *request.ignore)}
         columns = _usual_column(free, place, roles, request.need_labels, joined)
         if columns and (not file or len(free) > 1):
