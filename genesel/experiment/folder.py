@@ -95,7 +95,7 @@ def publish(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> 
         name for name in files if name not in earlier["files"] and (folder / name).exists()
     ]
     if in_the_way:
-        _set_aside(folder, in_the_way, f"{in_the_way[0]}, which no run had written")
+        _set_aside(folder, in_the_way, f"{in_the_way[0]}, which {MANIFEST} did not list")
     _replace_all(
         folder, files | {MANIFEST: _json(manifest | {"complete": True, "files": list(files)})}
     )
