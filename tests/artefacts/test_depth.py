@@ -66,6 +66,12 @@ def test_depth_that_goes_with_the_time_gives_chance(form):
     assert np.mean(found) <= 0.57
 
 
+def test_a_ratio_to_references_takes_no_dim_gene_where_depth_goes_with_the_class():
+    counts = sequenced(0, 4)
+    panel = GeneSelector(20, reference=3).fit(counts, Y).get_support()
+    assert counts[Y == 0][:, panel].mean(axis=0).min() > 30
+
+
 def held_out_cohort(X):
     model = GeneSelector(10).fit(X[TRAIN], Y[TRAIN], cohorts=np.arange(80) // 40)
     return model.score(X[TEST], Y[TEST], together=True)

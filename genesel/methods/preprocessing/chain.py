@@ -15,7 +15,7 @@ from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing import steps
 from genesel.methods.preprocessing.cohorts import as_new_cohorts, common_scale, has_offsets
 from genesel.methods.preprocessing.counts import PerMillion
-from genesel.methods.preprocessing.depth import margins_over_depth, reads_behind
+from genesel.methods.preprocessing.depth import DIM, FAINT, Reads, margins_over_depth, reads_behind
 from genesel.methods.preprocessing.gaps import without_telling_gaps
 from genesel.methods.preprocessing.reference import Levels
 from genesel.methods.preprocessing.steps import Step, UnfitValue
@@ -122,23 +122,20 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
     depth = None
     if not step and normalises_depth(method, candidates.scale):
         step = depth = PerMillion.of(table, candidates.scale)
-    margins = _margins_over_depth(depth, table, design, candidates)
+    reads = _reads(depth, table, design, candidates)
+    margins = None if reads is None else margins_over_depth(reads, design.outcome.bands)
     if in_cohorts is not None:
         margins = np.minimum(np.inf if margins is None else margins, in_cohorts[candidates.columns])
     columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
     return Chain(columns, (step,) if step else ())
 
 
-def _margins_over_depth(
+def _reads(
     step: PerMillion | None, table: Any, design: Design, candidates: Candidates
-) -> Floats | None:
-    columns, bands = candidates.columns, design.outcome.bands
-    reads = (
-        step.reads(table, columns)
-        if step
-        else reads_behind(table, columns, candidates.scale, bands)
-    )
-    return None if reads is None else margins_over_depth(reads, bands)
+) -> Reads | None:
+    if step:
+        return step.reads(table, candidates.columns)
+    return reads_behind(table, candidates.columns, candidates.scale, design.outcome.bands)
 
 
 def _relative(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
@@ -154,8 +151,9 @@ def _relative(table: Any, design: Design, candidates: Candidates, method: Method
         references = levels.always_detected()
     margins = levels.margins(design.outcome.strata)[candidates.columns]
     depth = PerMillion.of(table, candidates.scale) if holds_counts(candidates.scale) else None
-    if (over_depth := _margins_over_depth(depth, table, design, candidates)) is not None:
-        margins = np.minimum(margins, over_depth)
+    if reads := _reads(depth, table, design, candidates):
+        faint = DIM if reads.goes_with(bands := design.outcome.bands) else FAINT
+        margins = np.minimum(margins, margins_over_depth(reads, bands, faint))
     columns = fit_to_choose(margins, candidates, method)
     return Chain(columns, (levels.step(references, columns, is_assay=bool(method.reference)),))
 

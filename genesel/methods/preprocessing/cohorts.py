@@ -10,7 +10,7 @@ from genesel.core.numbering import renumbered
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.counts import PerMillion
-from genesel.methods.preprocessing.depth import Reads, margins_over_depth, reads_behind
+from genesel.methods.preprocessing.depth import DIM, Reads, margins_over_depth, reads_behind
 from genesel.methods.preprocessing.levelling import (
     ANCHORS,
     FEWEST_ANCHORS,
@@ -23,8 +23,7 @@ from genesel.methods.preprocessing.steps import Step
 
 _ALIKE = 0.3  # of a gene's SD, by which the quantiles of cohorts on one scale may differ
 _CLEAR_COUNT = 50  # reads, from which counting adds little noise
-# Reads in a shallow sample. A marker must lie well above the lowest anchors, where scores end.
-_FAINT_ANCHOR, _FAINT_MARKER = 15, 40
+_FAINT_ANCHOR = 15  # reads in a shallow sample. A marker must lie well above, where scores end
 _BELOW_SCORES = 0.03  # about this share of the genes lies below that end, and does no harm
 _FEWEST_CLEAR = 200
 _FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
@@ -78,7 +77,7 @@ def _free_of_depth(table: Any, members: list[Ints], bands: Ints) -> tuple[Ints, 
             continue
         if np.mean((shallow := reads.when_shallow()) < _FAINT_ANCHOR) > _BELOW_SCORES:
             counts.append(shallow)
-            margins.append(margins_over_depth(reads, bands[rows], _FAINT_MARKER))
+            margins.append(margins_over_depth(reads, bands[rows], DIM))
     if not counts:
         return genes, None
     return _clear(np.min(counts, axis=0), _FAINT_ANCHOR), np.min(margins, axis=0)

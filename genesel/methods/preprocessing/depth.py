@@ -10,6 +10,7 @@ from genesel.core.scales import MANY_GENES, Scale, scaled_by_gene
 from genesel.kernels.arrays import Floats, Ints
 
 FAINT = 5.0  # counts in a shallow sample, below which a gene's zeros and ties tell the depth
+DIM = 40.0  # the same for ranks and for ratios to references, if depth goes with the outcome
 CLEAR = 5.0  # standard errors by which a faint gene's rate must differ, to count nonetheless
 UNEVEN = 1.15  # the ratio of the bands' depths, from which a normalised table needs care
 _BEYOND_CHANCE = 3.0  # standard errors
