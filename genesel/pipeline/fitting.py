@@ -10,6 +10,7 @@ import numpy as np
 from genesel.core.folds import stratified_folds
 from genesel.core.outcome import Classes
 from genesel.core.seeds import seed_for
+from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints, Mask
 from genesel.kernels.subsets import pack
 from genesel.methods import registry
@@ -66,7 +67,8 @@ class Fit(NamedTuple):
         placed = None
         if needs.placement and sizes:  # once, for all the genes
             largest = path[: sizes[-1]]
-            placed = _placement(pool, largest)(_chain(pool, largest, needs), table, "auto")
+            chain = _chain(pool, largest, pool.panel(largest), needs)
+            placed = _placement(pool, largest)(chain, table, "auto")
         unplaced = needs._replace(placement=False)
         for size, scores in zip(sizes, unseen, strict=True):
             model, used = model_on(pool, path[:size], method, seed, unplaced, scores)
@@ -111,21 +113,23 @@ def model_on(
     pool: Pool, genes: Ints, method: Method, seed: int, needs: Needs, unseen: Floats | None = None
 ) -> tuple[Model, Ints]:
     """The model of these columns of the pool, and those of them that it uses."""
-    predictor = registry.fit(pool.panel(genes), method.classifier, seed)
+    data = pool.panel(genes)
+    predictor = registry.fit(data, method.classifier, seed)
     if method.classifier.narrows and not pool.chain.joint_step:
         predictor, genes = _narrowed(predictor, genes, pool)  # type: ignore[arg-type]
-    chain = _chain(pool, genes, needs)
+        data = pool.panel(genes)
+    chain = _chain(pool, genes, data, needs)
     placement = _placement(pool, genes) if needs.placement and len(genes) else None
     if isinstance(pool.data.outcome, Classes):
         decision = fit_decision(pool, method, unseen)
     else:
-        predictor, decision = fit_forecast(pool.panel(genes), predictor, unseen, method.horizon)
+        predictor, decision = fit_forecast(data, predictor, unseen, method.horizon)
     return Model(chain, pool.covariates, predictor, decision, placement), genes
 
 
-def _chain(pool: Pool, genes: Ints, needs: Needs) -> Chain:
+def _chain(pool: Pool, genes: Ints, data: Training, needs: Needs) -> Chain:
     chain = pool.chain.columns(genes)
-    return chain.then(Filling(medians(pool.panel(genes).X))) if needs.gaps else chain
+    return chain.then(Filling(medians(data.X))) if needs.gaps else chain
 
 
 def _placement(pool: Pool, genes: Ints) -> Placer:

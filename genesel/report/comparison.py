@@ -21,24 +21,24 @@ def read_published(path: str) -> pd.DataFrame:
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
     except (OSError, ValueError) as error:
         raise InputError(f"published: cannot read {path}: {error}") from None
-    for needed in sorted({"quantity", "published"} - set(table.columns)):
-        raise InputError(f"{path}: there is no column '{needed}'.")
+    if absent := {"quantity", "published"} - set(table.columns):
+        raise InputError(f"{path}: there is no column '{min(absent)}'.")
     for what, given, known in (
         ("column", table.columns, {"variant", *_NOT_KEYS, *dotted_keys(Cell)}),
         ("quantity", table["quantity"], {*get_args(Quantity), *_OF_A_GENE}),
     ):
-        for word in sorted(set(given) - known):
+        if unknown := set(given) - known:
+            word = min(unknown)
             raise InputError(f"{path}: unknown {what} '{word}'.{did_you_mean(word, known)}")
     numbers = pd.to_numeric(table["published"], errors="coerce")
-    for word in table["published"][numbers.isna() & (table["published"] != "")]:
-        raise InputError(f"{path}: the published figure '{word}' is not a number.")
+    if words := table["published"][numbers.isna() & (table["published"] != "")].tolist():
+        raise InputError(f"{path}: the published figure '{words[0]}' is not a number.")
     return table.assign(published=numbers)
 
 
 def compared(run: Run, published: pd.DataFrame) -> pd.DataFrame:
     keys = [column for column in published.columns if column not in _NOT_KEYS]
     shown = list(dict.fromkeys([*run.axes, *keys]))
-    extras = [column for column in ("gene", "note") if column in published.columns]
     entries, rows = published.to_dict("records"), []
     for result, quantities, genes in zip(
         run.results, run.quantities, run.genes_by_cell, strict=True
@@ -53,5 +53,6 @@ def compared(run: Run, published: pd.DataFrame) -> pd.DataFrame:
                 ours = quantities.get(entry["quantity"], np.nan)
             figures = {"ours": round(ours, 2), "difference": round(ours - entry["published"], 2)}
             rows.append(entry | own | figures)
-    columns = [*shown, *extras[: "gene" in extras], "quantity", "published", "ours", "difference"]
-    return pd.DataFrame(rows, columns=columns + (["note"] if "note" in extras else []))
+    gene, note = ([name] if name in published else [] for name in ("gene", "note"))
+    columns = [*shown, *gene, "quantity", "published", "ours", "difference", *note]
+    return pd.DataFrame(rows, columns=columns)

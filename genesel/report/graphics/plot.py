@@ -100,7 +100,8 @@ class Plot:
         return marks, bounds([*marks, Area(self.box.corners, BLACK)], _MARGIN)
 
     def _add(self, mark: Line | Dots, label: str, dashed: bool = False) -> None:
-        if len(mark.points) > isinstance(mark, Line):
+        fewest = 2 if isinstance(mark, Line) else 1
+        if len(mark.points) >= fewest:
             self.marks += _dashed(mark) if dashed else [mark]
             if label:
                 self.key(label, mark, dashed)
