@@ -3,6 +3,8 @@
 import io
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -208,3 +210,10 @@ def test_a_model_of_golubs_training_file_predicts_his_test_file(cli, reference):
     )
     predicted = frame(cli("predict", OUT, files / "all_aml_test.gct").stdout)
     assert (predicted["predicted"] == ["ALL"] * 21 + ["AML"] * 14).mean() > 0.85
+
+
+def test_a_plain_select_makes_no_slow_import(tmp_path):
+    table = saved(planted(), tmp_path / "t.csv")
+    code = f"import genesel, sys; genesel.select({table!r}, jobs=1); print(*sys.modules)"
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert not {"sklearn", "scipy.special", "scipy.stats", "matplotlib"} & set(said.stdout.split())

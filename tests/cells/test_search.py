@@ -118,3 +118,16 @@ def test_the_path_is_that_of_plain_mahalanobis_distances(seed):
     for size in range(1, 6):
         costs = [cost([*path[:size], gene]) for gene in range(40) if gene not in path[:size]]
         assert cost(path[: size + 1]) == pytest.approx(min(costs), rel=1e-5)
+
+
+def test_the_confusion_of_many_types_does_not_overflow():
+    gaps = np.random.default_rng(0).normal(size=(300, 2, 5)).astype(np.float32)
+    nothing, ones, weights = (
+        np.zeros((300, 2), np.float32),
+        np.ones(5, np.float32),
+        np.full(2, 250.0),
+    )
+    products = np.zeros((300 // parting._FACTORS + 1, 5))
+    parting._confuse(products, gaps, nothing, ones, nothing, ones, weights)
+    twin = np.log1p(weights @ (1 + gaps**2) ** -4).sum(axis=0)
+    np.testing.assert_allclose(np.log1p(products).sum(axis=0), twin, rtol=1e-5)
