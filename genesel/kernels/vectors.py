@@ -182,6 +182,20 @@ def gather(_, array, indices):
 
 
 @intrinsic
+def permuted(_, vector, indices):
+    """The vector's lanes at the indices, which must be below their number."""
+
+    def emit(context, builder, signature, args):
+        result = args[0]
+        for lane in map(_INT, range(vector.lanes)):
+            value = builder.extract_element(args[0], builder.extract_element(args[1], lane))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return vector(vector, indices), emit
+
+
+@intrinsic
 def prefetch(_, array, index):
     """Start to fetch an element from memory. The index may lie beyond the array."""
 
@@ -195,7 +209,7 @@ def prefetch(_, array, index):
 
 @intrinsic
 def convert(_, vector, number_class):
-    """Each lane as another type, such as `np.float32`. Integers must not be negative."""
+    """Each lane as another type, such as `np.float32`. An integer to widen must not be negative."""
     source, target = vector.dtype, number_class.instance_type
     result = Vector(target, vector.lanes)
     if target in types.real_domain:

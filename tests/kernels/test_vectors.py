@@ -42,6 +42,7 @@ def of_integers(a, b, indices, word, out):
     results = (
         *(x & y, x | y, x ^ y, x << 3, x >> 3, v.squared(x)),
         v.gather(a, v.load(indices, 0, LANES)),
+        v.permuted(y, v.load(indices, 0, LANES)),
         v.where(v.from_bits(word, LANES), x, y),
         v.filled(a[0], LANES),
         v.convert(x > y, np.int64),
@@ -56,11 +57,12 @@ def of_integers(a, b, indices, word, out):
 def test_bits_gathers_and_integer_conversions():
     rng = np.random.default_rng(1)
     x, y = rng.integers(-(2**31), 2**31, (2, LANES))
-    indices, out = rng.integers(LANES, size=LANES), np.zeros((12, LANES), np.int64)
+    indices, out = rng.integers(LANES, size=LANES), np.zeros((13, LANES), np.int64)
     assert of_integers(x, y, indices, np.uint64(0b10010100), out) == (x.sum(), 3, 2)
     expected = [
         *(x & y, x | y, x ^ y, x << 3, (x.view(np.uint64) >> 3).view(np.int64), x * x),
         x[indices],
+        y[indices],
         np.where([0, 0, 1, 0, 1, 0, 0, 1], x, y),
         np.full(LANES, x[0]),
         x > y,

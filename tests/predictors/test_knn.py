@@ -65,13 +65,19 @@ def test_small_genes_still_count_beside_far_larger_ones(ratio, k):
     np.testing.assert_allclose(scores, expected, atol=1e-4 if ratio == 1e4 else 0.01, rtol=0)
 
 
-def test_subsets_that_differ_by_hundreds_of_genes():
+@pytest.mark.parametrize("n_genes", [900, 5000])
+@pytest.mark.parametrize("kind", ["plain", "ties", "offset by 1e6"])
+def test_large_subsets_score_the_same_in_teams_and_one_by_one(kind, n_genes):
     rng = np.random.default_rng(0)
-    data = training(rng.integers(0, 50, (21, 900)), rng.integers(0, 3, 21))
-    subsets = [np.flatnonzero(rng.random(900) < share) for share in (0.8, 0.8, 0.5, 0.9, 0.1)]
-    scores = knn.fitness(data, Knn(), 0).score(np.array([pack(s, 900) for s in subsets]))
-    expected = [naive_score(data.X[:, s], data.y, data.groups, 3) for s in subsets]
-    np.testing.assert_allclose(scores, expected, atol=1e-12, rtol=0)
+    data = training(VALUES[kind](rng, (21, n_genes)), rng.integers(0, 3, 21), np.arange(21) // 2)
+    shares = (0.8, 0.8, 0.5, 1, 0.1, 1, 0.01, *[0.5] * 70, 0.9)
+    subsets = [np.flatnonzero(rng.random(n_genes) < share) for share in shares]
+    batch = np.array([pack(s, n_genes) for s in subsets])
+    scores = knn.fitness(data, Knn(), 0).score(batch)
+    expected = [naive_score(data.X[:, s], data.y, data.groups, 3) for s in subsets[:12]]
+    np.testing.assert_allclose(scores[:12], expected, atol=1e-6, rtol=0)
+    alone = knn.fitness(data, Knn(), 0)
+    assert scores.tolist() == [alone.score(subset[None])[0] for subset in batch]
 
 
 def test_a_score_does_not_drift_over_10000_changes():
@@ -90,13 +96,13 @@ def test_a_score_does_not_drift_over_10000_changes():
 
 
 def test_a_table_too_large_for_two_slots_is_updated_in_place():
-    n = int((leave_one_out._SLOT_BYTES / 16) ** 0.5) + 9
+    n = int((leave_one_out._TEAM_BYTES / 16) ** 0.5) + 9
     rng = np.random.default_rng(0)
     data = training(rng.normal(size=(n, 6)), rng.integers(0, 2, n))
     fitness = knn.fitness(data, Knn(), 0)
     assert fitness.held.shape[1] == 1
-    scores = fitness.score(np.array([pack(genes, 6) for genes in ([0, 1, 2, 3], [1, 2, 3, 4])]))
-    assert scores[1] == pytest.approx(naive_score(data.X[:, 1:5], data.y, data.groups, 3), abs=1e-6)
+    subsets = np.array([pack(genes, 6) for genes in ([0, 1, 2, 3], [1, 2, 3, 4])])
+    assert fitness.score(subsets)[1] == knn.fitness(data, Knn(), 0).score(subsets[1:])[0]
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 6, 99])

@@ -14,7 +14,8 @@ _EXACT = 1e-4  # of a step: a smaller rounding is only the float's distance from
 def to_lattice(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
     """Genes by samples, padded with the last sample, and the most that a difference is off.
 
-    Lattice points are multiples of 2**shift, and no distance over all genes exceeds 2**30.
+    Lattice points are multiples of 2**shift around 0, and no distance over all genes exceeds 2**30.
+    After the last gene comes a blank one, which changes no distance.
     """
     n, n_genes = X.shape
     low, high = np.empty(n_genes), np.empty(n_genes)
@@ -29,11 +30,13 @@ def to_lattice(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
         diameter = math.hypot(diameter, high[gene] - low[gene])
     scale = _steps_per_unit(2.0 ** (30 - shift) / diameter) if diameter else 1.0
 
-    lattice, rounding = np.empty((n_genes, padded), np.int64), 0.0
+    lattice, rounding = np.empty((n_genes + 1, padded), np.int64), 0.0
     for column in range(padded):
+        lattice[n_genes, column] = 0
         for gene in range(n_genes):
             steps = (X[min(column, n - 1), gene] - low[gene]) * scale
-            lattice[gene, column] = int(steps + 0.5) << shift
+            middle = int((high[gene] - low[gene]) * scale / 2)
+            lattice[gene, column] = (int(steps + 0.5) - middle) << shift
             # Only a value that is no step at all may vanish.
             off = abs(steps - int(steps + 0.5)) if steps == 0 or steps > 0.5 else 0.5
             rounding = max(rounding, off)

@@ -28,12 +28,14 @@ from genesel.methods.predictors.knn.strips import (
     list_nearest,
     update,
 )
-from genesel.methods.predictors.knn.tiles import CHUNK, update_tiles
+from genesel.methods.predictors.knn.teams import FEWEST_CHANGES, fill_slots, team_pays
+from genesel.methods.predictors.knn.tiles import TEAM, Tiler, new_tiler, update_tiles
 from genesel.methods.predictors.knn.votes import slack, vote_of_lane, vote_of_three
 from genesel.settings.classifiers import Knn
 
 _WORTH_TILES = 5  # changed genes
 _SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
+_TEAM_BYTES = 256 << 20  # or else, so that there are enough for a team
 
 
 class LeaveOneOut(NamedTuple):
@@ -48,8 +50,8 @@ class LeaveOneOut(NamedTuple):
     labels: Ints  # each sample's class, group and tag, padded to whole strips
     keys: Ints  # a matrix per slot, flat
     held: Bits  # words by slots: each slot's subset
-    known: Floats  # each slot's score
-    floats: Floats  # scratch
+    known: Floats  # each slot's score, or NaN
+    tiler: Tiler
     written: Ints  # how many times a slot has been filled, in all
 
     def score(self, subsets: Bits) -> Floats:
@@ -79,69 +81,63 @@ def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) 
         row = min(column, n - 1)
         labels[0, column], labels[1, column] = y[row], groups[row]
         labels[2, column] = (row << class_bits) + y[row]
-    n_slots = max(1, min(MOST_SLOTS, _SLOT_BYTES // (8 * padded * padded)))
-    n_keys = n_slots * padded * padded
-    memory = np.empty(WIDTH + n_keys + CHUNK * padded, np.int64)
-    memory = memory[-np.int64(memory.ctypes.data) // 8 % WIDTH :]  # from a cache line's start
-    keys, floats = memory[:n_keys], memory[n_keys:].view(np.float64)
+    matrix_bytes = 8 * padded * padded
+    n_slots = min(MOST_SLOTS, max(_SLOT_BYTES // matrix_bytes, TEAM))
+    n_slots = max(1, min(n_slots, _TEAM_BYTES // matrix_bytes))
+    keys = np.empty(WIDTH + n_slots * padded * padded, np.int64)
+    keys = keys[-np.int64(keys.ctypes.data) // 8 % WIDTH :]  # from a cache line's start
     held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
     written[0] = 0
-    return lattice, rounding, labels, keys, held, np.empty(n_slots), floats, written
+    tiler = new_tiler(n_genes, padded)
+    return lattice, rounding, labels, keys, held, np.empty(n_slots), tiler, written
 
 
 @kernel
 def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
     scores, k = np.empty(len(subsets)), state.k
-    changes, differences = np.empty(len(state.lattice), np.int64), np.empty(MOST_SLOTS, np.int64)
-    ballot = np.empty((k + DEPTH + WIDTH) * WIDTH + k + state.n_classes, np.int64)
-    _score_into(scores, state, subsets, changes, differences, ballot)
+    differences = np.empty(MOST_SLOTS, np.int64)
+    ballot = np.empty((k + DEPTH) * WIDTH + k + state.n_classes, np.int64)
+    row = _score_into(scores, state, subsets, 0, differences, ballot)
+    while row < len(subsets):
+        fill_slots(state, subsets[row : row + min(TEAM, len(state.known))])
+        row = _score_into(scores, state, subsets, row, differences, ballot)
     return scores
 
 
 @inline
 def _score_into(
-    scores: Floats,
-    state: LeaveOneOut,
-    subsets: Bits,
-    changes: Ints,
-    differences: Ints,
-    ballot: Ints,
-) -> None:
-    (
-        X,
-        _,
-        k,
-        bonus,
-        class_bits,
-        tag_bits,
-        lattice,
-        rounding,
-        labels,
-        keys,
-        held,
-        known,
-        floats,
-        written,
-    ) = state
-    y, groups, tags = labels[0], labels[1], labels[2]
+    scores: Floats, state: LeaveOneOut, subsets: Bits, start: int, differences: Ints, ballot: Ints
+) -> int:
+    """Score the rows from `start` on. Stop at one that should begin a team, and give its number."""
+    X, _, k, bonus, class_bits, tag_bits, lattice, rounding, labels, keys = state[:10]
+    held, known, tiler, written = state[10:]
+    y, groups, tags, changes = labels[0], labels[1], labels[2], tiler.genes
     n, n_slots, padded, class_mask = len(X), len(known), len(y), (1 << class_bits) - 1
-    for row in range(len(subsets)):
-        subset = subsets[row]
+    for row in range(start, len(subsets)):
+        subset, team = subsets[row], subsets[row : row + min(TEAM, n_slots)]
         source, n_changes = closest_slot(subset, held, min(written[0], n_slots), differences)
-        if n_changes == 0:
+        if n_changes >= FEWEST_CHANGES and team_pays(
+            subsets[row:][: min(TEAM, n_slots)], n_changes
+        ):
+            return row
+        if n_changes:
+            target = written[0] % n_slots
+            written[0] += 1
+            n_removed = hold(subset, held, source, target, changes[:n_changes], padded)
+        elif source >= 0 and math.isnan(known[source]):  # from a team: add the blank gene
+            target, n_removed, n_changes, changes[0] = source, 0, 1, lattice.size - padded
+        else:
             scores[row] = known[source] if source >= 0 else 0.0
             continue
-        target = written[0] % n_slots
-        written[0] += 1
-        n_removed = hold(subset, held, source, target, changes[:n_changes], padded)
         old, new, done, last = source * padded * padded, target * padded * padded, 0, n_changes - 1
         if source < 0:
             clear(keys, new, groups, tags)
             old = new
         if last >= _WORTH_TILES:
-            update_tiles(
-                keys, old, new, lattice, changes[:last], n_removed, tag_bits, floats, ballot
-            )
+            for i in range(last):
+                tiler.marks[i] = 1 << TEAM if i < n_removed else 1
+            tiler.targets[0] = new
+            update_tiles(keys, old, 1, lattice, tiler, last, tag_bits)
             old, done = new, last
         error = rounding * math.sqrt(size(subset))  # the most that a distance is off
         widest_slack = slack(error, BARRED) if error else -1
@@ -177,10 +173,13 @@ def _score_into(
                 list_nearest(keys, strip, n, least, k + 1, ballot)
             while samples:
                 lane = lowest(samples)
-                winner = vote_of_lane(state, subset, strip, first, lane, error, ballot, floats[:n])
+                winner = vote_of_lane(
+                    state, subset, strip, first, lane, error, ballot, tiler.packed[:n]
+                )
                 correct += winner == y[first + lane]
                 samples &= samples - ONE
         scores[row] = known[target] = correct + bonus * _separation(extremes, tag_bits, ballot)
+    return len(subsets)
 
 
 @inline

@@ -6,9 +6,12 @@ bits. The least keys are thus the nearest neighbours, and a tie goes to the earl
 
 from typing import Any
 
+import numpy as np
+
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import inline
-from genesel.kernels.vectors import at, filled, load, prefetch, squared, store, where
+from genesel.kernels.processor import COMPARED_AS, NORMAL
+from genesel.kernels.vectors import at, filled, load, prefetch, squared, store, view, where
 
 WIDTH = 8
 BARRED = 1 << 61  # in the key of a pair from one group; above every distance
@@ -57,9 +60,9 @@ def finish(
     Also updates the extremes: the least key between classes, and the greatest of all. Meanwhile
     the next strip is fetched, from `ahead`.
     """
-    barred = filled(BARRED, WIDTH)
+    barred = _comparable(filled(BARRED, WIDTH))
     least = (barred, barred, barred, barred)
-    gap, diameter = extremes
+    gap, diameter = _comparable(extremes[0]), _comparable(extremes[1])
     own, own_class = load(lattice, gene + first, WIDTH), load(y, first, WIDTH)
     for row in range(n):
         prefetch(keys, ahead + row * WIDTH)
@@ -68,11 +71,22 @@ def finish(
         key = load(keys, origin + row * WIDTH, WIDTH)
         key = key + change if adding else key - change
         store(keys, strip + row * WIDTH, key)
-        least = _with(least, key)
+        least = _with(least, _comparable(key))
         if row >= first:  # the matrix is symmetric
-            gap = where(own_class == at(y, row), gap, min(gap, key))
-            diameter = max(diameter, key & (BARRED - 1))
-    return least, (gap, diameter)
+            gap = where(own_class == at(y, row), gap, min(gap, _comparable(key)))
+            diameter = max(diameter, _comparable(key & (BARRED - 1)))
+    nearest = _keys(least[0]), _keys(least[1]), _keys(least[2]), _keys(least[3])
+    return nearest, (_keys(gap), _keys(diameter))
+
+
+@inline
+def _comparable(keys: Any) -> Any:
+    return view(keys + NORMAL, COMPARED_AS)
+
+
+@inline
+def _keys(comparable: Any) -> Any:
+    return view(comparable, np.int64) - NORMAL
 
 
 @inline

@@ -1,89 +1,159 @@
 """Many changed genes at once, as in a matrix product: a square tile of pairs stays in registers.
 
-The sums are floats, which processors multiply and add in one step. They are whole numbers below
-2**53, so they are exact.
+A tile keeps one running sum of products over the genes. A matrix that gains a stretch of them takes
+the sum at its end, less the sum at its start, so a team of matrices shares the work on its genes.
+The sums are floats, which processors multiply and add in one step. They are exact whole numbers.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
-from genesel.kernels.jit import inline
+from genesel.kernels.jit import inline, kernel
 from genesel.kernels.processor import PART_BYTES
-from genesel.kernels.vectors import at, convert, filled, gather, load, multiply_add, store
+from genesel.kernels.subsets import ONE, lowest
+from genesel.kernels.vectors import at, convert, filled, gather, load, multiply_add, store, view
 from genesel.methods.predictors.knn.strips import WIDTH
 
-CHUNK = 256  # genes whose values are packed together, to stay in the processor's cache
+CHUNK = 2048  # genes whose values are packed together, to stay in the processor's cache
+TEAM = 7  # the most matrices that are updated together
 
-_PART = min(WIDTH, PART_BYTES // 8)  # lanes of a tile that stay in registers together
+_LANES = min(WIDTH, PART_BYTES // 8)
+_PARTS = WIDTH // _LANES  # of a tile, each of eight vectors that stay in registers together
 _COLUMN = np.arange(WIDTH) * WIDTH
+_TILE = WIDTH * WIDTH
+# Sums start here, and stay so near that a float's last bit is worth 1: its bits then count too.
+_ZERO = 1.5 * 2**52
+_ZERO_BITS = np.float64(_ZERO).view(np.int64)
+
+
+class Tiler(NamedTuple):
+    targets: Ints  # where in the keys each matrix begins
+    genes: Ints  # where on the lattice each changed gene begins
+    marks: Ints  # for each of them, bit m if matrix m gains it, and bit TEAM + m if it loses it
+    turns: Ints  # rows of: after so many genes, this matrix takes the sum; -1 to negate it
+    packed: Floats
+    products: Ints  # a tile for each matrix
+    squares: Ints  # for each matrix, each sample's product with itself
+
+
+@kernel
+def new_tiler(n_genes: int, padded: int) -> Tiler:
+    packed = np.empty(WIDTH + min(CHUNK, n_genes) * padded)
+    return Tiler(
+        np.empty(TEAM, np.int64),
+        np.empty(n_genes, np.int64),
+        np.empty(n_genes, np.int64),
+        np.empty((2**TEAM + TEAM, 3), np.int64),  # enough for marks in the order of a Gray code
+        packed[-np.int64(packed.ctypes.data) // 8 % WIDTH :],  # from a cache line's start
+        np.empty((TEAM, _TILE), np.int64),
+        np.empty((TEAM, padded), np.int64),
+    )
 
 
 @inline
 def update_tiles(
-    keys: Ints,
-    origin: int,
-    target: int,
-    lattice: Ints,
-    changes: Ints,
-    n_removed: int,
-    tag_bits: int,
-    packed: Floats,
-    tile: Ints,
+    keys: Ints, origin: int, n_targets: int, lattice: Ints, tiler: Tiler, count: int, tag_bits: int
 ) -> None:
-    """Write the target matrix as the origin's, less the first changed genes and plus the others."""
-    padded = lattice.shape[1]
-    for start in range(0, len(changes), CHUNK):
-        count = min(CHUNK, len(changes) - start)
-        removed = max(0, min(count, n_removed - start))
-        for i in range(count):
+    """Apply the tiler's first `count` genes to its first `n_targets` matrices.
+
+    The first of them starts from the origin's keys, and any others from their own.
+    """
+    padded, packed, targets = lattice.shape[1], tiler.packed, tiler.targets[:n_targets]
+    for start in range(0, count, CHUNK):
+        length = min(CHUNK, count - start)
+        for i in range(length):
             for first in range(0, padded, WIDTH):
-                steps = load(lattice, changes[start + i] + first, WIDTH) >> tag_bits // 2
-                store(packed, first * count + i * WIDTH, convert(steps, np.float64))
-        for first in range(0, padded, WIDTH):
-            for top in range(first, padded, WIDTH):  # the matrix is symmetric
-                for lane in range(0, WIDTH, _PART):
-                    sums = _tile(packed, first * count + lane, top * count, removed, count)
-                    for row in range(WIDTH):
-                        store(tile, row * WIDTH + lane, convert(sums[row], np.int64) << tag_bits)
-                for row in range(WIDTH):
-                    change = load(tile, row * WIDTH, WIDTH)
-                    place = first * padded + (top + row) * WIDTH
-                    store(keys, target + place, load(keys, origin + place, WIDTH) + change)
-                if top == first:
-                    continue
-                for row in range(WIDTH):
-                    change = gather(tile[row:], load(_COLUMN, 0, WIDTH))
-                    place = top * padded + (first + row) * WIDTH
-                    store(keys, target + place, load(keys, origin + place, WIDTH) + change)
-        origin = target
+                steps = load(lattice, tiler.genes[start + i] + first, WIDTH) >> tag_bits // 2
+                values = convert(convert(steps, np.int32), np.float64)
+                store(packed, first * length + i * WIDTH, values)
+        n_turns = _list_turns(tiler.marks[start : start + length], tiler.turns)
+        # Half the matrix is enough. In this order, tiles on its diagonal give the squares in time.
+        for first in range(padded - WIDTH, -1, -WIDTH):
+            for top in range(first, padded, WIDTH):
+                for i in range(0, n_targets * _TILE, WIDTH):
+                    store(tiler.products, i, filled(0, WIDTH))
+                for row in range(0, WIDTH, WIDTH // _PARTS):
+                    _multiply(tiler, n_turns, first * length, top * length, row)
+                for member, target in enumerate(targets):
+                    tile = tiler.products[member]
+                    source = origin if start == member == 0 else target
+                    _to_distances(tile, tiler.squares[member], first, top, tag_bits)
+                    _add_tile(keys, source, target, tile, first, top, padded)
 
 
 @inline
-def _tile(packed: Floats, columns: int, rows: int, removed: int, count: int) -> Any:
-    """A tile's eight rows: the sums over the added genes, less those over the removed."""
-    zero = filled(0.0, _PART)
-    a, b, c, d, e, f, g, h = _add_genes(
-        (zero, zero, zero, zero, zero, zero, zero, zero), packed, columns, rows, 0, removed
-    )
-    sums = 0 - a, 0 - b, 0 - c, 0 - d, 0 - e, 0 - f, 0 - g, 0 - h
-    return _add_genes(sums, packed, columns, rows, removed, count)
+def _list_turns(marks: Ints, turns: Ints) -> int:
+    """Note where each matrix begins or ends a stretch of genes. Give the number of such turns."""
+    count = 0
+    for i, mark in enumerate(marks):
+        following = marks[i + 1] if i + 1 < len(marks) else 0
+        changed = np.uint64(mark ^ following)
+        while changed:
+            bit = lowest(changed)
+            ends, gains = mark >> bit & 1 == 1, bit < TEAM
+            turns[count, 0], turns[count, 1] = i + 1, bit if gains else bit - TEAM
+            turns[count, 2] = 0 if ends == gains else -1
+            count += 1
+            changed &= changed - ONE
+    return count
+
+
+@inline
+def _multiply(tiler: Tiler, n_turns: int, columns: int, rows: int, row: int) -> None:
+    """Add to each matrix's products, in the part of the tile that begins with this row."""
+    zero, done, turns, products = filled(_ZERO, _LANES), 0, tiler.turns, tiler.products
+    sums = zero, zero, zero, zero, zero, zero, zero, zero
+    for turn in range(0, 3 * n_turns, 3):
+        sums = _add_genes(sums, tiler.packed, columns, rows + row, done, at(turns, turn))
+        done, tile, negate = at(turns, turn), at(turns, turn + 1) * _TILE, at(turns, turn + 2)
+        for i in range(8):
+            place = tile + row * WIDTH + i * _LANES
+            change = (view(sums[i], np.int64) - _ZERO_BITS ^ negate) - negate
+            store(products, place, load(products, place, _LANES) + change)
+
+
+@inline
+def _to_distances(tile: Ints, squares: Ints, first: int, top: int, tag_bits: int) -> None:
+    """(a − b)² = a² + b² − 2ab"""
+    if top == first:
+        for row in range(WIDTH):
+            squares[first + row] = tile[row * WIDTH + row]
+    for row in range(WIDTH):
+        both = load(squares, first, WIDTH) + at(squares, top + row)
+        store(tile, row * WIDTH, both - (load(tile, row * WIDTH, WIDTH) << 1) << tag_bits)
+
+
+@inline
+def _add_tile(
+    keys: Ints, source: int, target: int, tile: Ints, first: int, top: int, padded: int
+) -> None:
+    """In its place, and mirrored."""
+    for row in range(WIDTH):
+        place = first * padded + (top + row) * WIDTH
+        change = load(tile, row * WIDTH, WIDTH)
+        store(keys, target + place, load(keys, source + place, WIDTH) + change)
+    if top > first:
+        for row in range(WIDTH):
+            place = top * padded + (first + row) * WIDTH
+            change = gather(tile[row:], load(_COLUMN, 0, WIDTH))
+            store(keys, target + place, load(keys, source + place, WIDTH) + change)
 
 
 @inline
 def _add_genes(sums: Any, packed: Floats, columns: int, rows: int, start: int, stop: int) -> Any:
     a, b, c, d, e, f, g, h = sums
-    for i in range(start, stop):
-        own, other = load(packed, columns + i * WIDTH, _PART), rows + i * WIDTH
-        a, b = _plus(a, own, packed, other), _plus(b, own, packed, other + 1)
-        c, d = _plus(c, own, packed, other + 2), _plus(d, own, packed, other + 3)
-        e, f = _plus(e, own, packed, other + 4), _plus(f, own, packed, other + 5)
-        g, h = _plus(g, own, packed, other + 6), _plus(h, own, packed, other + 7)
+    for gene in range(start, stop):
+        pairs = packed, columns + gene * WIDTH, rows + gene * WIDTH
+        a, b, c, d = _plus(a, pairs, 0), _plus(b, pairs, 1), _plus(c, pairs, 2), _plus(d, pairs, 3)
+        e, f, g, h = _plus(e, pairs, 4), _plus(f, pairs, 5), _plus(g, pairs, 6), _plus(h, pairs, 7)
     return a, b, c, d, e, f, g, h
 
 
 @inline
-def _plus(total: Any, own: Any, packed: Floats, other: int) -> Any:
-    difference = own - at(packed, other)
-    return multiply_add(difference, difference, total)
+def _plus(total: Any, pairs: tuple[Floats, int, int], i: int) -> Any:
+    """Add one gene's products to the part's vector number i."""
+    packed, columns, rows = pairs
+    own, other = load(packed, columns + i % _PARTS * _LANES, _LANES), at(packed, rows + i // _PARTS)
+    return multiply_add(own, filled(other, _LANES), total)
