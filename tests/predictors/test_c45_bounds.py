@@ -20,7 +20,9 @@ N_GENES = 64
 @compact_kernel
 def fill_and_sketch(chooser, classes, rows, bounds):
     schedule = make_schedule(chooser.network, classes, rows)
-    fill(chooser.every.table, chooser.every.keys, N_GENES, chooser.network, schedule, chooser.fixed)
+    fill(
+        chooser.table, chooser.keys, chooser.common.genes, chooser.network, schedule, chooser.fixed
+    )
     return sketch(
         bounds, chooser.common, N_GENES, chooser.sketcher, chooser.network, schedule, chooser.fixed
     )
@@ -42,7 +44,7 @@ def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
     X = (X * rng.choice([1, 1000], N_GENES)).round()
     samples = presort(Training.of_classes(X, y, np.arange(n_rows), n_classes))
     chooser, bounds = new_chooser(samples, 0), new_best_cuts(N_GENES)
-    table = chooser.every.table
+    table = chooser.table
     for size in n_rows, *rng.integers(4, n_rows, 100):
         rows = rng.permutation(n_rows)[:size]
         error = fill_and_sketch(chooser, samples.classes, pack(rows, n_rows), bounds)

@@ -13,20 +13,20 @@ from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
 from genesel.kernels.processor import HAS_AVX512, PART_BYTES
 from genesel.kernels.subsets import ONE, Bits, lowest
-from genesel.kernels.vectors import load, load_part, store, view
+from genesel.kernels.vectors import convert, gather, load, load_part, store, view, where
 from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, aligned
 
 LANES = 16  # words in a slot
 
 _SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
+_EIGHT = np.arange(8)
 
 
 class SortingNetwork(NamedTuple):
     """The arrays from `rows` on have an entry for each row of the node, class by class."""
 
-    slots: Ints  # the spare slots, full of the highest key, and then a slot for each row
-    steps: NDArray[np.uint32]  # a step's eight places in `slots`, and its kind
+    steps: NDArray[np.uint32]  # a step's eight places in the slots, and its kind
     runs: Ints  # where each sorted run starts
     rows: Ints
     class_starts: Ints  # where the entry's class starts
@@ -42,20 +42,21 @@ class Schedule(NamedTuple):
     all_steps: int
 
 
-def new_slots(n_rows: int, word: type) -> NDArray:
+def new_slots(n_rows: int, word: type, highest: int = -1) -> NDArray:
+    """The spare slots, which stay full of the highest keys, and then a slot for each row."""
     slots = aligned(((_SPARES + n_rows) * LANES,), word)
-    slots[:] = -1
+    slots[:] = highest
     return slots
 
 
 def new_network(n_rows: int) -> SortingNetwork:
     steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
-    return SortingNetwork(new_slots(n_rows, np.int64), steps, *np.empty((6, n_rows + 1), np.int64))
+    return SortingNetwork(steps, *np.empty((6, n_rows + 1), np.int64))
 
 
 @compact_inline
 def home(i: int) -> int:
-    """The place in `slots` for the keys of the node's row number i."""
+    """The place in the slots for the keys of the node's row number i."""
     return (_SPARES + i) * LANES
 
 
@@ -107,15 +108,17 @@ def _plan_merge(network: SortingNetwork, n_steps: int, start: int, middle: int, 
     line = network.line
     for i in range((middle - start) // 2):
         line[start + i], line[middle - 1 - i] = line[middle - 1 - i], line[start + i]
-    stride = 1
-    while 8 * stride < stop - start:
-        stride *= 8
-    while stride:
-        for group in range(start, stop, 8 * stride):
-            for first in range(group, min(group + stride, stop)):
-                count = min(8, (stop - first + stride - 1) // stride)
-                n_steps = _add_step(network, n_steps, first, stride, count, _MERGE_8)
-        stride //= 8
+    shift = 0
+    while 8 << shift < stop - start:
+        shift += 3
+    while shift >= 0:
+        group = start
+        while group < stop:
+            for first in range(group, min(group + (1 << shift), stop - (1 << shift))):
+                count = min(8, (stop - first - 1 >> shift) + 1)
+                n_steps = _add_step(network, n_steps, first, 1 << shift, count, _MERGE_8)
+            group += 8 << shift
+        shift -= 3
     return n_steps
 
 
@@ -125,10 +128,12 @@ def _add_step(
 ) -> int:
     if count < 2:
         return n_steps
-    for i in range(8):
-        spare = (3 * n_steps + i) % _SPARES * LANES
-        network.steps[n_steps, i] = network.line[first + i * stride] if i < count else spare
-    network.steps[n_steps, 8] = _SORT_2 if count == 2 else _SORT_4 if count <= 4 else kind_if_long
+    lanes = load(_EIGHT, 0, 8)
+    taken = gather(network.line, min(lanes, count - 1) * stride + first)
+    spares = (lanes + 3 * n_steps & _SPARES - 1) * LANES
+    store(network.steps, 9 * n_steps, convert(where(count > lanes, taken, spares), np.uint32))
+    kind = _SORT_2 if count == 2 else _SORT_4 if count <= 4 else kind_if_long
+    network.steps[np.uint64(n_steps), 8] = kind
     return n_steps + 1
 
 
@@ -165,7 +170,7 @@ def _sorted_4(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
 
 @compact_inline
 def run(slots: Ints, steps: NDArray[np.uint32], start: int, stop: int, key: type) -> None:
-    """Take the steps, on keys of an unsigned type: as many lanes at a time as fit in registers."""
+    """Take the steps, on keys of the given type: as many lanes at a time as fit in registers."""
     stride = min(LANES, PART_BYTES * 8 // np.iinfo(slots.dtype).bits)
     for step in range(start, stop):
         at = steps[np.uint64(step)]

@@ -12,8 +12,18 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
-from genesel.kernels.subsets import Bits, members
-from genesel.kernels.vectors import convert, filled, load, prefetch, store, view, where
+from genesel.kernels.subsets import Bits, members, popcount, size
+from genesel.kernels.vectors import (
+    at,
+    convert,
+    filled,
+    load,
+    permuted,
+    prefetch,
+    store,
+    view,
+    where,
+)
 from genesel.methods.predictors.c45.network import (
     LANES,
     Schedule,
@@ -43,15 +53,17 @@ class Columns(NamedTuple):
     grades: Grades  # rows by columns
     words: NDArray[np.signedinteger]  # the same memory, in the words of the sketcher's slots
     chained: Bits
+    lanes: Grades  # each gene's place in a vector of the common columns
 
 
 class Sketcher(NamedTuple):
     pays: bool
     spacing: int
+    keys: Ints  # slots of grades with their changes, in which the classes are merged
     slots: NDArray[np.signedinteger]  # of grades alone, in which the classes are sorted
     lines: NDArray[np.uint8]  # the same memory
     changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
-    information: Ints  # of the cut that has so many rows on its left, times n
+    information: NDArray[np.signedinteger]  # of the cut that has so many rows on its left, times n
 
 
 def _word(grades: Grades) -> type:
@@ -59,7 +71,8 @@ def _word(grades: Grades) -> type:
 
 
 def new_columns(grades: Grades, chained: Bits) -> Columns:
-    return Columns(np.arange(grades.shape[1]), grades, grades.view(_word(grades)), chained)
+    genes, lanes = np.arange(grades.shape[1]), np.zeros_like(grades[0])
+    return Columns(genes, grades, grades.view(_word(grades)), chained, lanes)
 
 
 def new_sketcher(samples: Presorted) -> Sketcher:
@@ -68,21 +81,27 @@ def new_sketcher(samples: Presorted) -> Sketcher:
     pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
     changes = np.empty(n_rows, f"u{2 * samples.grades.itemsize}")
     slots = new_slots(n_rows, _word(samples.grades))
-    return Sketcher(
-        pays, samples.spacing, slots, slots.view(np.uint8), changes, np.empty(n_rows, np.int64)
-    )
+    information = np.empty(n_rows, f"i{changes.itemsize}")
+    keys = new_slots(n_rows, np.int64)
+    return Sketcher(pays, samples.spacing, keys, slots, slots.view(np.uint8), changes, information)
 
 
 @compact_inline
-def take_grades(common: Columns, own: Columns, count: int) -> None:
-    """Copy the grades of the first own genes, for four rows at a time."""
-    source, target, last = common.grades, own.grades, len(own.grades) - 1
-    for a in range(0, last + 1, 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        for i in range(count):
-            gene = np.uint64(own.genes[i])
-            four = source[a, gene], source[b, gene], source[c, gene], source[d, gene]
-            target[a, i], target[b, i], target[c, i], target[d, i] = four
+def take_grades(common: Columns, own: Columns, subset: Bits) -> None:
+    """Copy the subset's grades. Each store also writes junk, for which `own` must have room."""
+    width, room = common.grades.shape[1], own.grades.shape[1]
+    for i in range(size(subset)):
+        own.lanes[i] = own.genes[i] % LANES
+    for row in range(len(own.grades)):
+        column = 0
+        for i in range(len(subset)):
+            word = subset[i]
+            for gene in range(64 * i, 64 * i + 64, LANES):
+                grades = load(common.grades, row * width + gene, LANES)
+                wanted = permuted(grades, load(own.lanes, column, LANES))
+                store(own.grades, row * room + column, wanted)
+                column += popcount(word & np.uint64(2**LANES - 1))
+                word >>= np.uint64(LANES)
 
 
 @compact_inline
@@ -96,7 +115,7 @@ def sketch(
     fixed: FixedPoint,
 ) -> float:
     """Put the first columns' bounds in the table. Give the most by which a gain may be too high."""
-    grades, slots, key = columns.grades, network.slots, sketcher.changes.dtype.type
+    grades, slots, key = columns.grades, sketcher.keys, sketcher.changes.dtype.type
     half_bits = np.iinfo(grades.dtype).bits
     genes_at_once = 8 * _LINE // half_bits
     bias = 1 << half_bits - 1
@@ -106,8 +125,8 @@ def sketch(
             _sort_classes(columns, gene, sketcher, network, schedule)
         for i in range(schedule.n):
             place = network.by_class[i]
-            at = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
-            grade = view(load(sketcher.lines, at, _LINE), grades.dtype.type)
+            byte = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
+            grade = view(load(sketcher.lines, byte, _LINE), grades.dtype.type)
             write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
         run(slots, network.steps, schedule.class_steps, schedule.all_steps, key)
         gain, information, n_cuts = _scan(sketcher, network, schedule, bias, error)
@@ -126,10 +145,10 @@ def _sort_classes(
     """Before the changes join them, grades sort twice as fast as keys."""
     words = columns.words
     for i in range(schedule.n):
-        at = network.rows[i] * words.shape[1] + gene // _PER_WORD
-        prefetch(words, at + 2 * LANES)
-        prefetch(words, at + 2 * LANES + LANES // 2)
-        store(sketcher.slots, home(i), load(words, at, LANES))
+        word = network.rows[i] * words.shape[1] + gene // _PER_WORD
+        prefetch(words, word + 2 * LANES)
+        prefetch(words, word + 2 * LANES + LANES // 2)
+        store(sketcher.slots, home(i), load(words, word, LANES))
     run(sketcher.slots, network.steps, 0, schedule.class_steps, columns.grades.dtype.type)
 
 
@@ -159,26 +178,25 @@ def _scan(
     sketcher: Sketcher, network: SortingNetwork, schedule: Schedule, bias: int, error: int
 ) -> tuple[Any, Any, Any]:
     """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
-    slots, line, kind = network.slots, network.line, sketcher.changes.dtype.type
-    change_mask, doubt = 2 * bias - 1, 2 * error
-    closest = 2 * bias * (sketcher.spacing - 1)
+    slots, line, information = sketcher.keys, network.line, sketcher.information
+    n, least, kind = schedule.n, schedule.least, information.dtype.type
+    half_bits, change_mask = np.iinfo(kind).bits // 2, 2 * bias - 1
     changes = n_cuts = best = view(filled(0, LANES), kind)
-    least_information = view(filled(-1, LANES), kind)
-    for i in range(schedule.least - 1):
-        changes = changes + (read(slots, line[i], kind) & change_mask)
-    key = read(slots, line[schedule.least - 1], kind)
-    for left in range(schedule.least, schedule.n - schedule.least + 1):
-        next_key = read(slots, line[left], kind)
+    for i in range(least - 1):
+        changes = changes + (read(slots, at(line, i), kind) & change_mask)
+    for left in range(least, n - least + 1):
+        key, next_key = read(slots, at(line, left - 1), kind), read(slots, at(line, left), kind)
         changes = changes + (key & change_mask)
-        information = sketcher.information[left]
-        valid = next_key > (key | change_mask) + closest
-        gain = changes + (information - left * bias + error)
-        near, ahead = valid & (gain + doubt >= best), valid & (gain > best + doubt)
-        least_information = where(near, min(least_information, information), least_information)
-        least_information = where(ahead, information, least_information)
-        best = where(valid, max(best, gain), best)
-        n_cuts = where(valid, n_cuts + 1, n_cuts)
-        key = next_key
+        valid = next_key >> half_bits > (key >> half_bits) + (sketcher.spacing - 1)
+        gain = where(valid, changes + (at(information, left) - left * bias + error), 0)
+        best, n_cuts = max(best, gain), where(valid, n_cuts + 1, n_cuts)
+        write(slots, at(line, left - 1), gain)
+
+    # Cuts equally far from the two ends have the same information, which falls towards the ends.
+    beaten, least_information = best - 2 * error, view(filled(0, LANES), kind)
+    for left in range(n // 2, least - 1, -1):
+        gain = max(read(slots, at(line, left - 1), kind), read(slots, at(line, n - left - 1), kind))
+        least_information = where(beaten > gain, least_information, at(information, left))
     return best, least_information, n_cuts
 
 

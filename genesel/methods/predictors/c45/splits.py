@@ -12,15 +12,23 @@ import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.processor import COMPARED_AS, NORMAL
 from genesel.kernels.subsets import ONE, Bits, lowest
-from genesel.kernels.vectors import convert, filled, gather, load, prefetch, store, where
-from genesel.methods.predictors.c45.network import LANES, Schedule, SortingNetwork, home, run
+from genesel.kernels.vectors import at, convert, filled, gather, load, store, where
+from genesel.methods.predictors.c45.network import (
+    LANES,
+    Schedule,
+    SortingNetwork,
+    home,
+    new_slots,
+    run,
+)
 from genesel.methods.predictors.c45.presorted import EPSILON, Keys, Presorted, aligned
 
 MEAN_SLACK = 1e-3  # a gene's gain may be this far below the mean gain
 NO_GENE = -1
 
-# A key here has 63 bits: the rank, the reach, and the change.
+_KEY_BITS = 62  # for the rank, the reach and the change; in the slots a key is raised by NORMAL
 _WHOLE_BITS = 6  # of a change in fixed point, once _BIAS has made it positive
 _BIAS = 2 ** (_WHOLE_BITS - 1)
 
@@ -37,6 +45,7 @@ class FixedPoint(NamedTuple):
     f: Ints  # F(c)
     log2: Floats
     changes: Ints  # for each entry of the network, with the bias
+    slots: Ints
 
 
 def new_best_cuts(width: int) -> BestCuts:
@@ -44,38 +53,38 @@ def new_best_cuts(width: int) -> BestCuts:
 
 
 def new_fixed_point(samples: Presorted) -> FixedPoint:
-    unit = 2 ** (63 - 2 * samples.rank_bits - _WHOLE_BITS)
+    unit = 2 ** (_KEY_BITS - 2 * samples.rank_bits - _WHOLE_BITS)
     counts = np.arange(len(samples.X) + 1)
     log2 = np.log2(counts.clip(1))
     f = np.rint(counts * log2 * unit).astype(np.int64)
-    return FixedPoint(samples.rank_bits, unit, f, log2, np.empty_like(f))
+    slots = new_slots(len(samples.X), np.int64, 2**_KEY_BITS + NORMAL)
+    return FixedPoint(samples.rank_bits, unit, f, log2, np.empty_like(f), slots)
 
 
 @compact_inline
 def fill(
     table: BestCuts,
     keys: Keys,
-    width: int,
+    genes: Ints,
     network: SortingNetwork,
     schedule: Schedule,
     fixed: FixedPoint,
 ) -> None:
-    """Fill the table for the first `width` genes of `keys`."""
-    slots, f, changes = network.slots, fixed.f, fixed.changes
+    """Fill the table's first entries, one for each of the genes."""
+    slots, f, changes = fixed.slots, fixed.f, fixed.changes
     for i in range(schedule.n):
         before, after = i - network.class_starts[i], network.class_stops[i] - i
         changes[i] = f[before + 1] - f[before] + f[after - 1] - f[after] + _BIAS * fixed.unit
-    for gene in range(0, width, LANES):
+    for first in range(0, len(genes), LANES):
+        columns = load(genes, first, LANES)  # past the last gene lie others, whose cuts go unused
         for i in range(schedule.n):
-            at = network.rows[i] * keys.shape[1] + gene
-            prefetch(keys, at + 4 * LANES)
-            key = convert(load(keys, at, LANES), np.int64) << (63 - 2 * fixed.rank_bits)
-            store(slots, home(i), key)
-        run(slots, network.steps, 0, schedule.class_steps, np.uint64)
+            key = convert(gather(keys[network.rows[i]], columns), np.int64)
+            store(slots, home(i), (key << _KEY_BITS - 2 * fixed.rank_bits) + NORMAL)
+        run(slots, network.steps, 0, schedule.class_steps, COMPARED_AS)
         for i in range(schedule.n):
             store(slots, network.by_class[i], load(slots, network.by_class[i], LANES) | changes[i])
-        run(slots, network.steps, schedule.class_steps, schedule.all_steps, np.uint64)
-        _scan(table, gene, network, schedule, fixed)
+        run(slots, network.steps, schedule.class_steps, schedule.all_steps, COMPARED_AS)
+        _scan(table, first, network, schedule, fixed)
 
 
 @compact_inline
@@ -83,9 +92,9 @@ def _scan(
     table: BestCuts, gene: int, network: SortingNetwork, schedule: Schedule, fixed: FixedPoint
 ) -> None:
     """Try the cuts from the lowest up. Gains and split information are times n."""
-    slots, line, f, n, unit = network.slots, network.line, fixed.f, schedule.n, fixed.unit
+    slots, line, f, n, unit = fixed.slots, network.line, fixed.f, schedule.n, fixed.unit
     change_mask = (unit << _WHOLE_BITS) - 1
-    rank_shift = 63 - fixed.rank_bits
+    rank_shift = _KEY_BITS - fixed.rank_bits
     rank_mask = ((1 << fixed.rank_bits) - 1) << rank_shift
     margin = int(EPSILON * n * unit)
 
@@ -93,11 +102,11 @@ def _scan(
     best_information = filled(1, LANES)
     for i in range(schedule.least - 1):
         changes = changes + (load(slots, line[i], LANES) & change_mask)
-    key = load(slots, line[schedule.least - 1], LANES)
+    key = load(slots, line[schedule.least - 1], LANES) - NORMAL
     for left in range(schedule.least, n - schedule.least + 1):
-        next_key = load(slots, line[left], LANES)
+        next_key = load(slots, at(line, left), LANES) - NORMAL
         changes = changes + (key & change_mask)
-        information = f[n] - f[left] - f[n - left]
+        information = at(f, n) - at(f, left) - at(f, n - left)
         gain = changes + (information - left * _BIAS * unit)
         valid = next_key >= (key << fixed.rank_bits) & rank_mask
         better = valid & (gain - margin > best)
