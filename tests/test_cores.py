@@ -14,33 +14,33 @@ from tests.made_up import training
 
 
 def test_every_item_is_done_once_by_the_idle_cores_and_this_one():
-    done, threads, together = np.zeros(100), set(), threading.Barrier(3, timeout=60)
+    done, threads, together = np.zeros(120), {}, threading.Barrier(3, timeout=60)
 
     def work(items, thread):
         if thread not in threads:
-            threads.add(thread)
+            threads[thread] = set(items % 6)
             together.wait()
         done[items] += 1
 
     with cores.allowed(4), cores.occupied(), cores.occupied():
-        cores.share(work, len(done))
-    assert threads == {0, 1, 2} and (done == 1).all()
+        cores.share(work, 20, 6)
+    assert threads == {0: {0, 1}, 1: {2, 3}, 2: {4, 5}} and (done == 1).all()
 
 
 def test_a_tasks_time_counts_its_threads(monkeypatch):
     monkeypatch.setattr("time.thread_time", lambda: 5.0)
     started = cores.cpu_seconds()
     with cores.allowed(2):
-        cores.share(lambda items, thread: None, 10)
+        cores.share(lambda items, thread: None, 10, 1)
     assert cores.cpu_seconds() - started == pytest.approx(10)
 
 
 def test_an_error_reaches_the_caller_and_frees_the_cores():
     with cores.allowed(2), pytest.raises(ZeroDivisionError):
-        cores.share(lambda items, thread: 1 / (items.start - 7), 10)
+        cores.share(lambda items, thread: 1 / (7 not in items), 10, 1)
     calls = []
-    cores.share(lambda *arguments: calls.append(arguments), 10)
-    assert calls == [(slice(None), 0)]
+    cores.share(lambda items, thread: calls.append((len(items), thread)), 5, 2)
+    assert calls == [(10, 0)]
 
 
 def test_trees_score_the_same_on_several_cores(monkeypatch):

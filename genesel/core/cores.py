@@ -2,10 +2,15 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
-_PARTS_PER_THREAD = 8
+import numpy as np
+
+from genesel.kernels.arrays import Ints
+
+Work = Callable[[Ints, int], None]
 
 _counting = threading.RLock()
 _idle = 0
@@ -37,16 +42,21 @@ def occupied() -> AbstractContextManager[None]:
     return allowed(-1)
 
 
-def share(work: Callable[[slice, int], None], n_items: int) -> None:
-    """Call `work(items, thread)` until all items are done. This thread is number 0."""
+def share(work: Work, n_rows: int, n_columns: int) -> None:
+    """Call `work(items, thread)` until a grid of items, numbered row by row, is done.
+
+    This thread is number 0. Call after call, a thread keeps to the same columns as far as it can.
+    """
     with _counting:
-        n_extra = max(0, min(_idle, n_items - 1))
+        n_extra = max(0, min(_idle, n_rows * n_columns - 1))
         _add_idle(-n_extra)
     try:
+        items = np.arange(n_rows * n_columns)
         if n_extra:
-            _in_threads(work, n_items, n_extra + 1)
+            shares = np.array_split(items.reshape(n_rows, n_columns).T.ravel(), n_extra + 1)
+            _in_threads(work, [_ever_smaller_parts(np.sort(own)) for own in shares])
         else:
-            work(slice(None), 0)
+            work(items, 0)
     finally:
         _add_idle(n_extra)
 
@@ -57,16 +67,30 @@ def _add_idle(count: int) -> None:
         _idle += count
 
 
-def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int) -> None:
-    size = max(1, n_items // (n_threads * _PARTS_PER_THREAD))
-    starts = iter(range(0, n_items, size))
+def _ever_smaller_parts(items: Ints) -> deque[Ints]:
+    parts: deque[Ints] = deque()
+    while len(items):
+        size = 1 + len(items) // 3
+        parts.append(items[:size])
+        items = items[size:]
+    return parts
+
+
+def _in_threads(work: Work, shares: list[deque[Ints]]) -> None:
+    """A thread that has done its share takes the others' last parts."""
     errors: list[BaseException] = []
-    seconds = [0.0] * n_threads
+    seconds = [0.0] * len(shares)
+
+    def parts_for(thread: int) -> Iterator[Ints]:
+        for take in shares[thread].popleft, *(other.pop for other in shares):
+            with suppress(IndexError):
+                while not errors:
+                    yield take()
 
     def take_parts(thread: int) -> None:
         try:
-            while not errors and (start := next(starts, None)) is not None:
-                work(slice(start, start + size), thread)
+            for part in parts_for(thread):
+                work(part, thread)
         except BaseException as error:
             errors.append(error)
         seconds[thread] = time.thread_time()
@@ -74,7 +98,7 @@ def _in_threads(work: Callable[[slice, int], None], n_items: int, n_threads: int
     # Daemons, unlike an executor's threads, do not hold up the exit after Ctrl-C.
     threads = [
         threading.Thread(target=take_parts, args=[thread], daemon=True)
-        for thread in range(1, n_threads)
+        for thread in range(1, len(shares))
     ]
     for thread in threads:
         thread.start()

@@ -48,7 +48,8 @@ def _address(context, builder, array_type, array, index):
 
 def _call_llvm(builder, name, result, args):
     kind, module = ir.FunctionType(result, [arg.type for arg in args]), builder.module
-    return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
+    function = module.globals.get(name) or ir.Function(module, kind, name)
+    return builder.call(function, args, fastmath=("nnan",) if "fmax" in name else ())
 
 
 def _define(function, emit, compares=False):
@@ -310,4 +311,5 @@ def total(_, vector):
 
 @intrinsic
 def greatest(_, floats):
+    """No lane may be NaN."""
     return _reduce("fmax", floats)

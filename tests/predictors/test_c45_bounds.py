@@ -43,8 +43,8 @@ def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
     X = rng.normal(size=(n_rows, N_GENES)) + y[:, None] * rng.exponential(size=N_GENES) ** 3
     X = (X * rng.choice([1, 1000], N_GENES)).round()
     samples = presort(Training.of_classes(X, y, np.arange(n_rows), n_classes))
-    chooser, bounds = new_chooser(samples, 0), new_best_cuts(N_GENES)
-    table = chooser.table
+    chooser = new_chooser(samples, 0)
+    table, bounds = chooser.table, chooser.bounds
     for size in n_rows, *rng.integers(4, n_rows, 100):
         rows = rng.permutation(n_rows)[:size]
         error = fill_and_sketch(chooser, samples.classes, pack(rows, n_rows), bounds)

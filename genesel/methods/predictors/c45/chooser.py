@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesel.kernels.arrays import Floats, Ints
+from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
 from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
 from genesel.methods.predictors.c45.cache import SCRATCH, Cache, cache_bytes, find, new_cache
 from genesel.methods.predictors.c45.digests import (
     LISTED,
+    UNLISTED,
     UNSURE,
     Digests,
     consult,
@@ -36,8 +37,10 @@ from genesel.methods.predictors.c45.presorted import (
     padded,
 )
 from genesel.methods.predictors.c45.sketches import (
+    Bounds,
     Columns,
     Sketcher,
+    new_bounds,
     new_columns,
     new_sketcher,
     sketch,
@@ -55,8 +58,6 @@ from genesel.methods.predictors.c45.splits import (
 
 SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
 
-_FEWEST_TO_SKETCH = 10  # with fewer rows many genes tie, and bounds cannot tell which is first
-_MOST_PROMISING = 64
 
 # A subset's *own columns* are its genes' grades, copied side by side so that a sketch skips the
 # other genes. The copy is made only where it saves more than it costs:
@@ -82,7 +83,7 @@ class Chooser(NamedTuple):
     sketcher: Sketcher
     cache: Cache
     digests: Digests
-    bounds: BestCuts  # from a sketch
+    bounds: Bounds
     table: BestCuts
     common: Columns  # all genes
     own: Columns  # the subset's
@@ -103,7 +104,7 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
         new_sketcher(samples),
         new_cache(n_slots, n_words),
         new_digests(n_slots, width),
-        new_best_cuts(width),
+        new_bounds(width),
         new_best_cuts(width),
         new_columns(samples.grades, samples.chained),
         new_columns(own, np.zeros_like(samples.chained)),
@@ -119,11 +120,17 @@ def select(chooser: Chooser, subset: Bits) -> None:
     state, own, count = chooser.state[0], chooser.own, size(subset)
     state.sparse = count < state.pool // SPARSE
     copying_pays = state.new_rows > _NEW_ROWS_TO_COPY * len(chooser.keys)
-    state.copied = copying_pays and count + LANES <= len(own.genes) and not state.sparse
+    state.copied = copying_pays and count + LANES <= own.grades.shape[1] and not state.sparse
     state.n_genes, state.new_rows = count, 0
-    if not (state.sparse or state.copied):
-        return
-    column = 0
+    if state.sparse or state.copied:
+        _list_own_genes(chooser, subset)
+    if state.copied:
+        take_grades(chooser.common, own, subset)
+
+
+@compact_inline
+def _list_own_genes(chooser: Chooser, subset: Bits) -> None:
+    own, column = chooser.own, 0
     for i in range(len(subset)):
         chooser.whole[i] = own.chained[i] = 0
         word = subset[i]
@@ -134,8 +141,6 @@ def select(chooser: Chooser, subset: Bits) -> None:
                 flip(own.chained, column)
             column += 1
             word &= word - ONE
-    if state.copied:
-        take_grades(chooser.common, own, subset)
 
 
 @compact_inline
@@ -149,9 +154,12 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     digests, table, state = chooser.digests, chooser.table, chooser.state[0]
     slot, known = (SCRATCH, False) if state.sparse else find(chooser.cache, rows, state.copied)
     gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
-    if gene != UNSURE:
+    if gene > UNSURE:
         return gene, cut, 0
 
+    if known and digests.error[slot] == 0:  # made from the whole table already
+        slot = SCRATCH
+        _list_own_genes(chooser, subset)
     schedule = make_schedule(chooser.network, classes, rows)
     columns, genes = chooser.common, chooser.common.genes
     if slot == SCRATCH:
@@ -161,7 +169,7 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     if chooser.sketcher.pays and not (state.sparse or known):
         state.new_rows += schedule.n
         column, cut = _decide_by_sketch(chooser, slot, schedule, columns, subset)
-    if column == UNSURE:
+    if column <= UNSURE:
         fill(table, chooser.keys, genes, chooser.network, schedule, chooser.fixed)
         if slot != SCRATCH:
             set_levels(digests, slot, table.gain, 0.0)
@@ -186,24 +194,24 @@ def _decide_by_sketch(
             chooser.picked_genes[i] = columns.genes[picked[i]]
         fill(table, chooser.keys, chooser.picked_genes[:count], network, schedule, chooser.fixed)
         for i in range(count):
-            bounds.gain[picked[i]] = table.gain[i]
+            bounds.gain[picked[i]] = table.gain[i] * (1 + EPSILON)  # rounded up
         set_levels(chooser.digests, slot, bounds.gain[:width], error)
         set_shortlist(chooser.digests, slot, table, picked[:count], unlisted)
         column, cut = consult(chooser.digests, slot, subset)
-        if column != UNSURE:
+        if column != UNLISTED:
             break
     return column, cut
 
 
 @compact_inline
-def _promising(ratios: Floats, wanted: int, chained: Bits, picked: Ints) -> tuple[int, float]:
+def _promising(ratios: NDArray, wanted: int, chained: Bits, picked: Ints) -> tuple[int, float]:
     """List the columns worth working out. Give their number, and a bound on the others' ratios.
 
     They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
     of them where there are more genes, as being unsure then costs more.
     """
     floor = _high_ratio(ratios, wanted)
-    count, unlisted = 0, filled(0.0, 64)
+    count, unlisted = 0, filled(np.float32(0), 64)
     for first in range(0, len(ratios), 64):
         ratio = load(ratios, first, 64)
         high = ratio >= max(floor, 1e-9)
@@ -217,9 +225,9 @@ def _promising(ratios: Floats, wanted: int, chained: Bits, picked: Ints) -> tupl
 
 
 @compact_inline
-def _high_ratio(ratios: Floats, count: int) -> float:
+def _high_ratio(ratios: NDArray, count: int) -> float:
     """A ratio that somewhat more than `count` genes reach, or 0. `count` is below 64."""
-    highest = filled(0.0, 64)
+    highest = load(ratios, 0, 64)
     for first in range(0, len(ratios), 64):
         highest = max(highest, load(ratios, first, 64))
     ratio = greatest(highest)

@@ -29,7 +29,8 @@ from genesel.methods.predictors.c45.network import LANES
 from genesel.methods.predictors.c45.presorted import EPSILON, aligned
 from genesel.methods.predictors.c45.splits import MEAN_SLACK, NO_GENE, BestCuts
 
-UNSURE = -2
+UNSURE = -2  # as a mean or a ratio is too close to call
+UNLISTED = -3  # unsure too, as the shortlist holds no gene that will do
 LISTED = 48
 
 _LEVELS = 254
@@ -43,7 +44,7 @@ _ENTRY = np.dtype(
 
 class Digests(NamedTuple):
     step: Floats  # the gain that a level stands for
-    error: Ints  # the most levels by which a gain may be lower than it shows
+    error: Floats  # the most levels by which a gain may be lower than it shows
     levels: NDArray[np.uint8]  # each gene's gain, rounded up; 0 if J48 surely drops it
     shortlist: NDArray[np.void]  # best ratio first; of equal ones, the first gene first
 
@@ -54,19 +55,17 @@ def digest_bytes(width: int) -> int:
 
 def new_digests(count: int, width: int) -> Digests:
     levels = aligned((count, width), np.uint8)
-    return Digests(
-        np.empty(count), np.empty(count, np.int64), levels, np.empty((count, LISTED), _ENTRY)
-    )
+    return Digests(np.empty(count), np.empty(count), levels, np.empty((count, LISTED), _ENTRY))
 
 
 @compact_inline
-def set_levels(digests: Digests, slot: int, gains: Floats, error: float) -> None:
+def set_levels(digests: Digests, slot: int, gains: NDArray, error: float) -> None:
     """From gains that may be too high by `error`."""
-    highest = filled(EPSILON, 64)
+    highest = load(gains, 0, 64)
     for first in range(0, len(gains), 64):
         highest = max(highest, load(gains, first, 64))
-    step = max(greatest(highest), error) / _LEVELS
-    digests.step[slot], digests.error[slot] = step, math.ceil(error / step)
+    step = max(greatest(highest), error, EPSILON) / _LEVELS
+    digests.step[slot], digests.error[slot] = step, error / step
     for first in range(0, len(gains), 64):
         gain = load(gains, first, 64)
         level = where(gain > 0, gain * (1 / step) + 1, 0)
@@ -79,7 +78,7 @@ def set_shortlist(
 ) -> None:
     """From a table of these genes, where the others have no ratio above `unlisted`."""
     shortlist, last = digests.shortlist[slot], 0
-    shortlist[0].gene, shortlist[0].ratio = UNSURE if unlisted else NO_GENE, unlisted
+    shortlist[0].gene, shortlist[0].ratio = UNLISTED if unlisted else NO_GENE, unlisted
     for first in range(0, len(genes), LANES):
         word = to_bits(load(table.ratio, first, LANES) > shortlist[last].ratio + _NOISE)
         while word:
@@ -104,7 +103,7 @@ def _enlist(shortlist: NDArray[np.void], place: int, table: BestCuts, i: int, ge
 
 @compact_inline
 def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
-    """The subset's gene and its cut. The gene may be NO_GENE or UNSURE."""
+    """The subset's gene and its cut. The gene may be NO_GENE, UNSURE or UNLISTED."""
     step = digests.step[slot]
     low, high, measured = 0.0, step * _LEVELS, False  # bounds on the subset's mean gain
     for entry in digests.shortlist[slot]:
@@ -123,22 +122,24 @@ def consult(digests: Digests, slot: int, subset: Bits) -> tuple[int, int]:
 
 
 @compact_inline
-def _mean_level(levels: NDArray[np.uint8], error: int, subset: Bits) -> tuple[float, float]:
+def _mean_level(levels: NDArray[np.uint8], error: float, subset: Bits) -> tuple[float, float]:
     """Bounds on the mean over the subset's genes that J48 keeps, of which there must be one.
 
-    A level above `error` is surely kept. Lower ones may be, and can only pull the mean down.
+    A level well above `error` is surely kept. Lower ones may be, and can only pull the mean down.
     """
     excess = n_sure = n_possible = 0
+    doubtful = math.ceil(error)
     for first in range(0, len(subset), 128):  # so that the lanes never overflow
         sums = filled(np.uint16(0), 32)
         sure = possible = filled(np.uint8(0), 64)
         for i in range(first, min(first + 128, len(subset))):
             level = where(from_bits(subset[i], 64), load(levels, 64 * i, 64), 0)
-            above = max(level, error) - error
+            above = max(level, doubtful) - doubtful
             pairs = view(above, np.uint16)
             sums = sums + (pairs & 255) + (pairs >> 8)
             sure, possible = sure + min(above, 1), possible + min(level, 1)
         excess += total(convert(sums, np.int32))
         n_sure += total(convert(sure, np.int32))
         n_possible += total(convert(possible, np.int32))
-    return (excess - n_sure) / n_possible, error + excess / max(n_sure, 1)
+    least_sum = excess + n_sure * (doubtful - error - 1)
+    return least_sum / n_possible, doubtful + excess / max(n_sure, 1)

@@ -24,7 +24,7 @@ from genesel.methods.predictors.c45.splits import NO_GENE
 from genesel.methods.predictors.c45.tree import Tree, from_nodes
 
 _FEWEST_TO_SPLIT = 4
-_WORTH_SHARING = 0.01  # seconds for a batch, from which idle cores are asked to help
+_WORTH_SHARING = 0.004  # seconds for a batch, from which idle cores are asked to help
 _SECONDS_A_VALUE = 1e-9  # a guess, until a batch has been timed
 _WORK = 10**8  # rows times genes, after which the kernel returns so that Ctrl-C is heard
 
@@ -44,18 +44,21 @@ class Grower:
 
     def score(self, subsets: Bits) -> Floats:
         subsets = np.require(subsets, requirements=["C", "W"])
-        correct = np.zeros(len(subsets))
+        correct = np.zeros((len(subsets), len(self._tests)))
 
-        def score_part(part: slice, thread: int) -> None:
-            self._score_into(correct[part], subsets[part], *self._workspace(thread))
+        def grow(trees: Ints, thread: int) -> None:
+            progress, folds = np.zeros(3, np.int64), (self._trains, self._tests)
+            nodes, chooser = self._workspace(thread)
+            while progress[0] < len(trees):
+                _advance(trees, subsets, *folds, correct, progress, nodes, self._samples, chooser)
 
         started = cores.cpu_seconds()
         if len(subsets) * self._seconds_a_subset < _WORTH_SHARING:
-            score_part(slice(None), 0)
-        else:
-            cores.share(score_part, len(subsets))
+            grow(np.arange(correct.size), 0)
+        else:  # Folds have no nodes in common, so threads that keep to theirs repeat no digest.
+            cores.share(grow, *correct.shape)
         self._seconds_a_subset = (cores.cpu_seconds() - started) / max(len(subsets), 1)
-        return correct
+        return correct.sum(axis=1)
 
     def _workspace(self, thread: int) -> tuple[Nodes, Chooser]:
         if thread not in self._workspaces:
@@ -64,20 +67,6 @@ class Grower:
             memory = self._memory // (1 + thread)
             self._workspaces[thread] = nodes, new_chooser(self._samples, memory)
         return self._workspaces[thread]
-
-    def _score_into(self, correct: Floats, subsets: Bits, nodes: Nodes, chooser: Chooser) -> None:
-        progress = np.zeros(3, np.int64)
-        while progress[0] < len(subsets) * len(self._tests):
-            _advance(
-                subsets,
-                self._trains,
-                self._tests,
-                correct,
-                progress,
-                nodes,
-                self._samples,
-                chooser,
-            )
 
     def tree(self) -> Tree:
         """The tree on all genes, where the only test is empty."""
@@ -88,6 +77,7 @@ class Grower:
 
 @compact_kernel
 def _advance(
+    trees: Ints,
     subsets: Bits,
     trains: Bits,
     tests: Bits,
@@ -97,16 +87,19 @@ def _advance(
     samples: Presorted,
     chooser: Chooser,
 ) -> None:
-    """Work for a while. `progress` is the tree, its next node to grow, and its number of nodes."""
+    """Work for a while on the trees, which are flat indices of `correct`: subsets by folds.
+
+    `progress` counts the finished trees, and the next one's grown nodes and all its nodes.
+    """
     tree, node, n_nodes = progress[0], progress[1], progress[2]
     classes, work = samples.classes, 0
-    while tree < len(subsets) * len(tests) and work < _WORK:
-        row, fold = divmod(tree, len(tests))
+    while tree < len(trees) and work < _WORK:
+        row, fold = divmod(trees[tree], len(tests))
         subset = subsets[row]
         if node == 0:
             copy(trains[fold], nodes.rows[0])
             n_nodes = 1
-            if fold == 0:
+            if tree == 0 or trees[tree - 1] // len(tests) != row:
                 select(chooser, subset)
 
         while node < n_nodes and work < _WORK:
@@ -127,6 +120,6 @@ def _advance(
         if node == n_nodes:
             if nodes.size[0]:
                 prune(nodes, n_nodes, classes)
-                correct[row] += count_correct(nodes, classes, tests[fold])
+                correct[row, fold] = count_correct(nodes, classes, tests[fold])
             tree, node = tree + 1, 0
     progress[0], progress[1], progress[2] = tree, node, n_nodes

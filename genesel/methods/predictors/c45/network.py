@@ -71,13 +71,9 @@ def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Sc
                 network.rows[n], network.line[n] = 64 * i + lowest(word), home(n)
                 n += 1
                 word &= word - ONE
-        n_runs = 0
-        for first in range(start, n, 8):
-            n_steps = _add_step(network, n_steps, first, 1, min(8, n - first), _SORT_8)
-            network.runs[n_present + n_runs] = first
-            n_runs += 1
-        network.runs[n_present + n_runs] = n
-        n_steps = _merge_runs(network, n_steps, n_present, n_present + n_runs)
+        for i in range(n - start + 1):
+            network.runs[n_present + i] = start + i
+        n_steps = _merge_runs(network, n_steps, n_present, n_present + n - start)
         n_present += n > start
         for i in range(start, n):
             network.class_starts[i], network.class_stops[i] = start, n
@@ -89,9 +85,21 @@ def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Sc
 
 @compact_inline
 def _merge_runs(network: SortingNetwork, n_steps: int, first: int, stop: int) -> int:
-    """Add steps to merge these runs, the shortest pair of neighbours first. Give their count."""
-    runs = network.runs
-    for end in range(stop, first + 1, -1):
+    """Add steps to merge these runs, and give the count of all steps.
+
+    Runs that fit in one step are sorted together. Then the shortest pair of neighbours goes first.
+    """
+    runs, packed, taken = network.runs, first, first
+    while taken < stop:
+        start, n_runs = runs[taken], 1
+        while taken + n_runs < stop and runs[taken + n_runs + 1] - start <= 8:
+            n_runs += 1
+        taken += n_runs
+        if n_runs > 1:
+            n_steps = _add_step(network, n_steps, start, 1, runs[taken] - start, _SORT_8)
+        packed += 1
+        runs[packed] = runs[taken]
+    for end in range(packed, first + 1, -1):
         pair = first
         for i in range(first + 1, end - 1):
             if runs[i + 2] - runs[i] < runs[pair + 2] - runs[pair]:
@@ -126,8 +134,6 @@ def _plan_merge(network: SortingNetwork, n_steps: int, start: int, middle: int, 
 def _add_step(
     network: SortingNetwork, n_steps: int, first: int, stride: int, count: int, kind_if_long: int
 ) -> int:
-    if count < 2:
-        return n_steps
     lanes = load(_EIGHT, 0, 8)
     taken = gather(network.line, min(lanes, count - 1) * stride + first)
     spares = (lanes + 3 * n_steps & _SPARES - 1) * LANES

@@ -34,8 +34,8 @@ from genesel.methods.predictors.c45.network import (
     run,
     write,
 )
-from genesel.methods.predictors.c45.presorted import EPSILON, Grades, Presorted
-from genesel.methods.predictors.c45.splits import BestCuts, FixedPoint
+from genesel.methods.predictors.c45.presorted import EPSILON, Grades, Presorted, aligned
+from genesel.methods.predictors.c45.splits import FixedPoint
 
 _BLOCK = 64  # genes whose classes are sorted at once
 _PER_WORD = _BLOCK // LANES
@@ -56,6 +56,13 @@ class Columns(NamedTuple):
     lanes: Grades  # each gene's place in a vector of the common columns
 
 
+class Bounds(NamedTuple):
+    """Upper ones, for each column."""
+
+    gain: NDArray[np.float32]
+    ratio: NDArray[np.float32]
+
+
 class Sketcher(NamedTuple):
     pays: bool
     spacing: int
@@ -71,8 +78,12 @@ def _word(grades: Grades) -> type:
 
 
 def new_columns(grades: Grades, chained: Bits) -> Columns:
-    genes, lanes = np.arange(grades.shape[1]), np.zeros_like(grades[0])
+    genes, lanes = np.arange(64 * len(chained)), np.zeros_like(grades[0])
     return Columns(genes, grades, grades.view(_word(grades)), chained, lanes)
+
+
+def new_bounds(width: int) -> Bounds:
+    return Bounds(*aligned((2, width), np.float32))
 
 
 def new_sketcher(samples: Presorted) -> Sketcher:
@@ -106,7 +117,7 @@ def take_grades(common: Columns, own: Columns, subset: Bits) -> None:
 
 @compact_inline
 def sketch(
-    table: BestCuts,
+    bounds: Bounds,
     columns: Columns,
     width: int,
     sketcher: Sketcher,
@@ -114,12 +125,13 @@ def sketch(
     schedule: Schedule,
     fixed: FixedPoint,
 ) -> float:
-    """Put the first columns' bounds in the table. Give the most by which a gain may be too high."""
+    """Set the first columns' bounds. Give the most by which a gain may be too high."""
     grades, slots, key = columns.grades, sketcher.keys, sketcher.changes.dtype.type
     half_bits = np.iinfo(grades.dtype).bits
     genes_at_once = 8 * _LINE // half_bits
     bias = 1 << half_bits - 1
-    unit, error = _round(sketcher, network, schedule.n, fixed, bias)
+    unit, under, over = _round(sketcher, network, schedule.n, fixed, bias)
+    doubt = int(under + over)
     for gene in range(0, width, genes_at_once):
         if gene % _BLOCK == 0:
             _sort_classes(columns, gene, sketcher, network, schedule)
@@ -129,13 +141,14 @@ def sketch(
             grade = view(load(sketcher.lines, byte, _LINE), grades.dtype.type)
             write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
         run(slots, network.steps, schedule.class_steps, schedule.all_steps, key)
-        gain, information, n_cuts = _scan(sketcher, network, schedule, bias, error)
+        ahead = grades, gene + _BLOCK
+        gain, information, n_cuts = _scan(sketcher, network, schedule, doubt, ahead)
 
-        price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit
+        price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit - under
         net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
-        store(table.gain, gene, convert(net * (1 / (unit * schedule.n)), np.float64))
-        store(table.ratio, gene, convert(net / convert(information, np.float32), np.float64))
-    return (2 * error / unit + 2 * _LOG_ERROR) / schedule.n
+        store(bounds.gain, gene, net * (1 / (unit * schedule.n)))
+        store(bounds.ratio, gene, net / convert(information, np.float32))
+    return ((under + over) / unit + 2 * _LOG_ERROR) / schedule.n
 
 
 @compact_inline
@@ -146,8 +159,6 @@ def _sort_classes(
     words = columns.words
     for i in range(schedule.n):
         word = network.rows[i] * words.shape[1] + gene // _PER_WORD
-        prefetch(words, word + 2 * LANES)
-        prefetch(words, word + 2 * LANES + LANES // 2)
         store(sketcher.slots, home(i), load(words, word, LANES))
     run(sketcher.slots, network.steps, 0, schedule.class_steps, columns.grades.dtype.type)
 
@@ -155,45 +166,58 @@ def _sort_classes(
 @compact_inline
 def _round(
     sketcher: Sketcher, network: SortingNetwork, n: int, fixed: FixedPoint, bias: int
-) -> tuple[float, int]:
-    """Set the changes. Give the unit that stands for 1.0, and the most that a sum is off."""
-    f, largest, n_rounded = fixed.f, 2, 0
+) -> tuple[float, float, float]:
+    """Set the changes. Give the unit that stands for 1.0, and how far under or over sums can be."""
+    f, largest = fixed.f, 2
     for i in range(n):
         largest = max(largest, network.class_stops[i] - i)
-        n_rounded += network.class_stops[i] - i == 2  # once for each class of several rows
     scale = (bias - 2) / (f[largest] - f[largest - 1])
-    so_far = 0
+    unit = scale * fixed.unit
+    over = 2 * EPSILON * n * unit  # J48 may stay with a slightly worse cut
+    under, below, above, so_far = over + 1, 0.0, 0.0, 0  # the information is cut short
     for i in range(n):
         # Rounding a class's running sum, and not each change, keeps it within half a unit.
         done, to_do = i + 1 - network.class_starts[i], network.class_stops[i] - i - 1
-        running = round((f[done] + f[to_do] - f[done + to_do]) * scale)
+        exact = (f[done] + f[to_do] - f[done + to_do]) * scale
+        running = round(exact)
         sketcher.changes[i], so_far = running - so_far + bias, running
         sketcher.information[i] = int((f[n] - f[i] - f[n - i]) * scale)
-    unit = scale * fixed.unit
-    return unit, (n_rounded + 3) // 2 + int(2 * EPSILON * n * unit)
+        below, above = max(below, exact - running), max(above, running - exact)
+        if to_do == 0:
+            under, over, below, above = under + below, over + above, 0.0, 0.0
+    return unit, under, over
 
 
 @compact_inline
 def _scan(
-    sketcher: Sketcher, network: SortingNetwork, schedule: Schedule, bias: int, error: int
+    sketcher: Sketcher,
+    network: SortingNetwork,
+    schedule: Schedule,
+    doubt: int,
+    ahead: tuple[Grades, int],
 ) -> tuple[Any, Any, Any]:
-    """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
+    """The highest gain, the least information of a cut that may be J48's, and the valid cuts.
+
+    Meanwhile the grades of a column that lies ahead are fetched.
+    """
     slots, line, information = sketcher.keys, network.line, sketcher.information
     n, least, kind = schedule.n, schedule.least, information.dtype.type
-    half_bits, change_mask = np.iinfo(kind).bits // 2, 2 * bias - 1
+    half_bits, (grades, column) = np.iinfo(kind).bits // 2, ahead
+    bias, change_mask = 1 << half_bits - 1, (1 << half_bits) - 1
     changes = n_cuts = best = view(filled(0, LANES), kind)
     for i in range(least - 1):
         changes = changes + (read(slots, at(line, i), kind) & change_mask)
     for left in range(least, n - least + 1):
+        prefetch(grades, at(network.rows, left) * grades.shape[1] + column)
         key, next_key = read(slots, at(line, left - 1), kind), read(slots, at(line, left), kind)
         changes = changes + (key & change_mask)
         valid = next_key >> half_bits > (key >> half_bits) + (sketcher.spacing - 1)
-        gain = where(valid, changes + (at(information, left) - left * bias + error), 0)
+        gain = where(valid, changes + (at(information, left) - left * bias), 0)
         best, n_cuts = max(best, gain), where(valid, n_cuts + 1, n_cuts)
         write(slots, at(line, left - 1), gain)
 
     # Cuts equally far from the two ends have the same information, which falls towards the ends.
-    beaten, least_information = best - 2 * error, view(filled(0, LANES), kind)
+    beaten, least_information = best - doubt, view(filled(0, LANES), kind)
     for left in range(n // 2, least - 1, -1):
         gain = max(read(slots, at(line, left - 1), kind), read(slots, at(line, n - left - 1), kind))
         least_information = where(beaten > gain, least_information, at(information, left))

@@ -111,14 +111,13 @@ def _score_into(
     """Score the rows from `start` on. Stop at one that should begin a team, and give its number."""
     X, _, k, bonus, class_bits, tag_bits, lattice, rounding, labels, keys = state[:10]
     held, known, tiler, written = state[10:]
-    y, groups, tags, changes = labels[0], labels[1], labels[2], tiler.genes
+    y, groups, tags = labels[0], labels[1], labels[2]
+    changes, distances = tiler.genes, tiler.packed[: len(X)]
     n, n_slots, padded, class_mask = len(X), len(known), len(y), (1 << class_bits) - 1
     for row in range(start, len(subsets)):
         subset, team = subsets[row], subsets[row : row + min(TEAM, n_slots)]
         source, n_changes = closest_slot(subset, held, min(written[0], n_slots), differences)
-        if n_changes >= FEWEST_CHANGES and team_pays(
-            subsets[row:][: min(TEAM, n_slots)], n_changes
-        ):
+        if n_changes >= FEWEST_CHANGES and team_pays(team, n_changes):
             return row
         if n_changes:
             target = written[0] % n_slots
@@ -173,9 +172,7 @@ def _score_into(
                 list_nearest(keys, strip, n, least, k + 1, ballot)
             while samples:
                 lane = lowest(samples)
-                winner = vote_of_lane(
-                    state, subset, strip, first, lane, error, ballot, tiler.packed[:n]
-                )
+                winner = vote_of_lane(state, subset, strip, first, lane, error, ballot, distances)
                 correct += winner == y[first + lane]
                 samples &= samples - ONE
         scores[row] = known[target] = correct + bonus * _separation(extremes, tag_bits, ballot)
