@@ -15,8 +15,13 @@ Bits = NDArray[np.uint64]
 ONE = np.uint64(1)
 
 
+def padded(n_genes: int) -> int:
+    """Room for whole words of genes."""
+    return -(-n_genes // 64) * 64
+
+
 def pack(genes: Ints, n_genes: int) -> Bits:
-    mask = np.zeros(-(-n_genes // 64) * 64, np.bool_)
+    mask = np.zeros(padded(n_genes), np.bool_)
     mask[genes] = True
     return np.packbits(mask, bitorder="little").view(np.uint64)
 

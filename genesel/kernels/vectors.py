@@ -1,115 +1,28 @@
 """Vectors for kernels: lanes that one instruction works on together.
 
-They are LLVM's own vectors, so they give the same bits on any processor. Operators work lane by
-lane, and a number beside a vector stands for that number in every lane.
+They are LLVM's own vectors, so they give the same bits on any processor.
 """
 
 # mypy: disable-error-code="no-untyped-def"
 
-import operator
-
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
 from genesel.kernels.processor import PART_BYTES
+from genesel.kernels.vector_type import INT, Vector, spread
 
-_INT = ir.IntType(32)
 _WORD = ir.IntType(64)
-
-
-class Vector(types.Type):
-    def __init__(self, dtype: types.Type, lanes: int) -> None:
-        self.dtype, self.lanes = dtype, lanes
-        super().__init__(f"Vector({dtype}, {lanes})")
-
-
-@register_model(Vector)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager, vector) -> None:
-        lane = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(lane, vector.lanes))
-
-
-def _spread(context, builder, value, given, vector):
-    """The value as a vector, if it is not one yet."""
-    if isinstance(given, Vector):
-        return value
-    empty = context.get_value_type(vector)(None)
-    first = builder.insert_element(
-        empty, context.cast(builder, value, given, vector.dtype), _INT(0)
-    )
-    return builder.shuffle_vector(first, empty, ir.VectorType(_INT, vector.lanes)(None))
 
 
 def _address(context, builder, array_type, array, index):
     return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
 
 
-def _call_llvm(builder, name, result, args):
+def _call_llvm(builder, name, result, args, fastmath=()):
     kind, module = ir.FunctionType(result, [arg.type for arg in args]), builder.module
     function = module.globals.get(name) or ir.Function(module, kind, name)
-    return builder.call(function, args, fastmath=("nnan",) if "fmax" in name else ())
-
-
-def _define(function, emit, compares=False):
-    """Make a function of two numbers work on vectors, by `emit(builder, dtype, a, b)`."""
-
-    def vector_among(a, b):
-        return a if isinstance(a, Vector) else b
-
-    def typer(a, b):
-        vector = vector_among(a, b)
-        if isinstance(vector, Vector) and all(
-            given == vector or isinstance(given, types.Number) for given in (a, b)
-        ):
-            return Vector(types.boolean, vector.lanes) if compares else vector
-
-    def lower(context, builder, signature, args):
-        vector = vector_among(*signature.args)
-        pairs = zip(args, signature.args, strict=True)
-        return emit(builder, vector.dtype, *(_spread(context, builder, *p, vector) for p in pairs))
-
-    type_callable(function)(lambda _: typer)
-    for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
-        lower_builtin(function, *operands)(lower)
-
-
-def _instruction(for_integers, for_floats=None):
-    def emit(builder, dtype, a, b):
-        return getattr(builder, for_floats if dtype in types.real_domain else for_integers)(a, b)
-
-    return emit
-
-
-def _comparison(sign):
-    def emit(builder, dtype, a, b):
-        if dtype in types.real_domain:
-            return builder.fcmp_ordered(sign, a, b)
-        return (builder.icmp_signed if dtype.signed else builder.icmp_unsigned)(sign, a, b)
-
-    return emit
-
-
-def _extreme(sign):
-    compare = _comparison(sign)
-    return lambda builder, dtype, a, b: builder.select(compare(builder, dtype, a, b), a, b)
-
-
-_define(operator.add, _instruction("add", "fadd"))
-_define(operator.sub, _instruction("sub", "fsub"))
-_define(operator.mul, _instruction("mul", "fmul"))
-_define(operator.truediv, _instruction(None, "fdiv"))
-_define(operator.and_, _instruction("and_"))
-_define(operator.or_, _instruction("or_"))
-_define(operator.xor, _instruction("xor"))
-_define(operator.lshift, _instruction("shl"))
-_define(operator.rshift, _instruction("lshr"))  # brings in zeros, whatever the sign
-_define(operator.eq, _comparison("=="), compares=True)
-_define(operator.gt, _comparison(">"), compares=True)
-_define(operator.ge, _comparison(">="), compares=True)
-_define(min, _extreme("<"))
-_define(max, _extreme(">"))
+    return builder.call(function, args, fastmath=fastmath)
 
 
 @intrinsic(prefer_literal=True)
@@ -118,7 +31,7 @@ def filled(_, value, lanes):
     vector = Vector(types.unliteral(value), lanes.literal_value)
 
     def emit(context, builder, signature, args):
-        return _spread(context, builder, args[0], vector.dtype, vector)
+        return spread(context, builder, args[0], vector.dtype, vector)
 
     return vector(vector.dtype, lanes), emit
 
@@ -173,7 +86,7 @@ def gather(_, array, indices):
 
     def emit(context, builder, signature, args):
         result = context.get_value_type(vector)(None)
-        for lane in map(_INT, range(vector.lanes)):
+        for lane in map(INT, range(vector.lanes)):
             index = builder.extract_element(args[1], lane)
             value = builder.load(_address(context, builder, array, args[0], index))
             result = builder.insert_element(result, value, lane)
@@ -188,7 +101,7 @@ def permuted(_, vector, indices):
 
     def emit(context, builder, signature, args):
         result = args[0]
-        for lane in map(_INT, range(vector.lanes)):
+        for lane in map(INT, range(vector.lanes)):
             value = builder.extract_element(args[0], builder.extract_element(args[1], lane))
             result = builder.insert_element(result, value, lane)
         return result
@@ -203,7 +116,7 @@ def prefetch(_, array, index):
     def emit(context, builder, signature, args):
         pointer = context.get_value_type(types.voidptr)
         address = builder.bitcast(_address(context, builder, array, *args), pointer)
-        _call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(_INT, (0, 3, 1))])
+        _call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(INT, (0, 3, 1))])
 
     return types.void(array, types.intp), emit
 
@@ -243,7 +156,7 @@ def squared(_, integers):
     """Of 64-bit lanes that would fit in 32, which processors multiply faster."""
 
     def emit(context, builder, signature, args):
-        narrow = builder.trunc(args[0], ir.VectorType(_INT, integers.lanes))
+        narrow = builder.trunc(args[0], ir.VectorType(INT, integers.lanes))
         return builder.mul(*[builder.sext(narrow, args[0].type)] * 2)
 
     return integers(integers), emit
@@ -266,7 +179,7 @@ def where(_, mask, chosen, other):
 
     def emit(context, builder, signature, args):
         pairs = zip(args[1:], signature.args[1:], strict=True)
-        return builder.select(args[0], *(_spread(context, builder, *p, vector) for p in pairs))
+        return builder.select(args[0], *(spread(context, builder, *p, vector) for p in pairs))
 
     return vector(mask, chosen, other), emit
 
@@ -293,12 +206,12 @@ def from_bits(_, word, lanes):
     return mask(types.uint64, lanes), emit
 
 
-def _reduce(operation, vector):
+def _reduce(operation, vector, fastmath=()):
     def emit(context, builder, signature, args):
         letter = "f" if vector.dtype in types.real_domain else "i"
         name = f"llvm.vector.reduce.{operation}.v{vector.lanes}{letter}{vector.dtype.bitwidth}"
         start = [args[0].type.element(0)] * (operation == "fadd")
-        return _call_llvm(builder, name, args[0].type.element, [*start, *args])
+        return _call_llvm(builder, name, args[0].type.element, [*start, *args], fastmath)
 
     return vector.dtype(vector), emit
 
@@ -312,4 +225,4 @@ def total(_, vector):
 @intrinsic
 def greatest(_, floats):
     """No lane may be NaN."""
-    return _reduce("fmax", floats)
+    return _reduce("fmax", floats, fastmath=("nnan",))

@@ -81,6 +81,7 @@ class C45(CrossValidated):
     has_own_fitness = True
     draws_tree = True
     narrows = True
+    most_samples: ClassVar[int] = 2**16 - 1  # ranks have 16 bits
     name: Literal["c45"] = "c45"
 
 

@@ -9,7 +9,7 @@ from genesel.core.seeds import seed_for
 from genesel.kernels.arrays import Floats
 from genesel.kernels.jit import inline, kernel
 from genesel.kernels.rng import State, generator, word
-from genesel.kernels.subsets import ONE, Bits, constrain, members, pack
+from genesel.kernels.subsets import ONE, Bits, constrain, copy, members, pack
 from genesel.methods.predictors.knn.leave_one_out import LeaveOneOut
 from genesel.methods.searches.problem import Found, Problem
 
@@ -75,8 +75,7 @@ def keep_best(subsets: Bits, scores: Floats, best: Bits, best_score: float) -> f
     for row in range(len(scores)):
         if scores[row] > best_score:
             best_score = scores[row]
-            for i in range(len(best)):
-                best[i] = subsets[row, i]
+            copy(subsets[row], best)
     return best_score
 
 

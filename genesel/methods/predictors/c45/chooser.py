@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
-from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, popcount, size
+from genesel.kernels.memory import aligned
+from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, padded, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
 from genesel.methods.predictors.c45.cache import SCRATCH, Cache, cache_bytes, find, new_cache
 from genesel.methods.predictors.c45.digests import (
@@ -33,8 +34,6 @@ from genesel.methods.predictors.c45.presorted import (
     ClassRows,
     Keys,
     Presorted,
-    aligned,
-    padded,
 )
 from genesel.methods.predictors.c45.sketches import (
     Bounds,
@@ -62,11 +61,11 @@ SPARSE = 8  # a subset with less than one gene in so many would often miss a sho
 # A subset's *own columns* are its genes' grades, copied side by side so that a sketch skips the
 # other genes. The copy is made only where it saves more than it costs:
 _MOST_GENES_TO_COPY = 5 / 8  # of all genes
-_NEW_ROWS_TO_COPY = 3  # times the table's rows, in the previous subset's new nodes
+_NEW_ROWS_TO_COPY = 3  # times the table's rows, in the new nodes of the previous subset's trees
 
 _ABOUT_A_SUBSET = np.dtype(
     [
-        ("pool", "i8"),
+        ("pool", "i8"),  # the number of all genes
         ("n_genes", "i8"),
         ("new_rows", "i8"),  # in the nodes that had no digest, so far
         ("sparse", "?"),
@@ -109,7 +108,8 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
         new_columns(samples.grades, samples.chained),
         new_columns(own, np.zeros_like(samples.chained)),
         np.zeros_like(samples.chained),
-        *np.zeros((2, width), np.int64),
+        np.zeros(width, np.int64),
+        np.zeros(width, np.int64),
         np.array([(len(samples.order), 0, 0, False, False)], _ABOUT_A_SUBSET),
     )
 
@@ -148,7 +148,7 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
 
     A sparse subset gets a table of its own. Others share the node's digest, which is made from a
-    sketch, and made again from the whole table when it leaves one of them unsure. Where new nodes
+    sketch, and made again from the whole table when it first leaves one unsure. Where new nodes
     abound, most never come again, so at first sight only the subset's own columns are worked on.
     """
     digests, table, state = chooser.digests, chooser.table, chooser.state[0]
@@ -184,11 +184,14 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
 def _decide_by_sketch(
     chooser: Chooser, slot: int, schedule: Schedule, columns: Columns, subset: Bits
 ) -> tuple[int, int]:
-    """Leave a digest of the columns in the slot, and consult it."""
+    """Leave a digest of the columns in the slot, and consult it.
+
+    More columns are worked out where there are more genes, as being unsure then costs more.
+    """
     network, bounds, table, picked = chooser.network, chooser.bounds, chooser.table, chooser.picked
     width, column, cut = 64 * len(subset), UNSURE, 0
     error = sketch(bounds, columns, width, chooser.sketcher, network, schedule, chooser.fixed)
-    for wanted in min(9 + width // 300, 32), 60:
+    for wanted in min(9 + width // 300, LISTED - 16), LISTED:
         count, unlisted = _promising(bounds.ratio[:width], wanted, columns.chained, picked)
         for i in range(count):
             chooser.picked_genes[i] = columns.genes[picked[i]]
@@ -207,14 +210,14 @@ def _decide_by_sketch(
 def _promising(ratios: NDArray, wanted: int, chained: Bits, picked: Ints) -> tuple[int, float]:
     """List the columns worth working out. Give their number, and a bound on the others' ratios.
 
-    They are the chained genes, whose bounds do not hold, and those with the highest bounds: more
-    of them where there are more genes, as being unsure then costs more.
+    They are the chained genes, whose bounds do not hold, and about `wanted` with the highest
+    bounds, or all that tie for those places.
     """
     floor = _high_ratio(ratios, wanted)
     count, unlisted = 0, filled(np.float32(0), 64)
     for first in range(0, len(ratios), 64):
         ratio = load(ratios, first, 64)
-        high = ratio >= max(floor, 1e-9)
+        high = (ratio >= floor) & (ratio > 0)
         unlisted = max(unlisted, where(high, 0, ratio))
         word = to_bits(high) | chained[first // 64]
         while word:

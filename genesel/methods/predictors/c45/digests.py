@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.memory import aligned
 from genesel.kernels.subsets import ONE, Bits, holds, lowest
 from genesel.kernels.vectors import (
     convert,
@@ -26,7 +27,7 @@ from genesel.kernels.vectors import (
     where,
 )
 from genesel.methods.predictors.c45.network import LANES
-from genesel.methods.predictors.c45.presorted import EPSILON, aligned
+from genesel.methods.predictors.c45.presorted import EPSILON
 from genesel.methods.predictors.c45.splits import MEAN_SLACK, NO_GENE, BestCuts
 
 UNSURE = -2  # as a mean or a ratio is too close to call

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.memory import aligned
 from genesel.kernels.processor import HAS_AVX512, PART_BYTES
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import convert, gather, load, load_part, store, view, where
-from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, aligned
+from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows
 
 LANES = 16  # words in a slot
 

@@ -9,11 +9,12 @@ from genesel.core.errors import InputError
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import compact_inline, compact_kernel
-from genesel.kernels.subsets import Bits, pack, popcount
+from genesel.kernels.memory import aligned
+from genesel.kernels.subsets import Bits, pack, padded, popcount
+from genesel.settings.classifiers import C45
 
 EPSILON = 1e-6  # J48 takes closer numbers for equal
 GAP = 1e-5  # and cuts only between values that are further apart than this
-MOST_SAMPLES = 2**16 - 1
 
 Keys = NDArray[np.uint32]
 Grades = NDArray[np.unsignedinteger]
@@ -57,9 +58,9 @@ class Presorted(NamedTuple):
 
 def presort(data: Training) -> Presorted:
     n_rows, n_genes = data.X.shape
-    if n_rows > MOST_SAMPLES:
+    if n_rows > C45.most_samples:
         raise InputError(
-            f"C4.5 takes at most {MOST_SAMPLES:,} samples, and there are {n_rows:,}. "
+            f"C4.5 takes at most {C45.most_samples:,} samples, and there are {n_rows:,}. "
             "Use fewer samples or another classifier."
         )
     X = np.ascontiguousarray(data.X, np.float64).view()
@@ -100,18 +101,6 @@ def _classes(y: Ints, n_classes: int) -> ClassRows:
     rows = np.array([pack((y == k).nonzero()[0], len(y)) for k in range(n_classes)])
     starts = y.searchsorted(np.arange(n_classes + 1)).astype(np.uint64)
     return ClassRows(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
-
-
-def padded(n_genes: int) -> int:
-    """Room for whole words of genes."""
-    return -(-n_genes // 64) * 64
-
-
-def aligned(shape: tuple[int, ...], dtype: type) -> NDArray:
-    """Zeros that start on a cache line, where vectors load and store fastest."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 @compact_kernel

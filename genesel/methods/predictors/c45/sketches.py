@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.memory import aligned
 from genesel.kernels.subsets import Bits, members, popcount, size
 from genesel.kernels.vectors import (
     at,
@@ -34,7 +35,7 @@ from genesel.methods.predictors.c45.network import (
     run,
     write,
 )
-from genesel.methods.predictors.c45.presorted import EPSILON, Grades, Presorted, aligned
+from genesel.methods.predictors.c45.presorted import EPSILON, Grades, Presorted
 from genesel.methods.predictors.c45.splits import FixedPoint
 
 _BLOCK = 64  # genes whose classes are sorted at once

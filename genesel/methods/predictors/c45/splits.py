@@ -12,6 +12,7 @@ import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import compact_inline
+from genesel.kernels.memory import aligned
 from genesel.kernels.processor import COMPARED_AS, NORMAL
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import at, convert, filled, gather, load, store, where
@@ -23,7 +24,7 @@ from genesel.methods.predictors.c45.network import (
     new_slots,
     run,
 )
-from genesel.methods.predictors.c45.presorted import EPSILON, Keys, Presorted, aligned
+from genesel.methods.predictors.c45.presorted import EPSILON, Keys, Presorted
 
 MEAN_SLACK = 1e-3  # a gene's gain may be this far below the mean gain
 NO_GENE = -1

@@ -15,6 +15,7 @@ from numba.extending import overload_method
 from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline, kernel
+from genesel.kernels.memory import aligned_words
 from genesel.kernels.subsets import ONE, Bits, lowest, popcount, size
 from genesel.kernels.vectors import filled, load, store
 from genesel.methods.predictors.knn.lattice import to_lattice
@@ -84,8 +85,7 @@ def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) 
     matrix_bytes = 8 * padded * padded
     n_slots = min(MOST_SLOTS, max(_SLOT_BYTES // matrix_bytes, TEAM))
     n_slots = max(1, min(n_slots, _TEAM_BYTES // matrix_bytes))
-    keys = np.empty(WIDTH + n_slots * padded * padded, np.int64)
-    keys = keys[-np.int64(keys.ctypes.data) // 8 % WIDTH :]  # from a cache line's start
+    keys = aligned_words(n_slots * padded * padded)
     held, written = np.empty((-(-n_genes // 64), n_slots), np.uint64), np.empty(1, np.int64)
     written[0] = 0
     tiler = new_tiler(n_genes, padded)

@@ -11,6 +11,7 @@ import numpy as np
 
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import inline, kernel
+from genesel.kernels.memory import aligned_words
 from genesel.kernels.processor import PART_BYTES
 from genesel.kernels.subsets import ONE, lowest
 from genesel.kernels.vectors import at, convert, filled, gather, load, multiply_add, store, view
@@ -40,13 +41,12 @@ class Tiler(NamedTuple):
 
 @kernel
 def new_tiler(n_genes: int, padded: int) -> Tiler:
-    packed = np.empty(WIDTH + min(CHUNK, n_genes) * padded)
     return Tiler(
         np.empty(TEAM, np.int64),
         np.empty(n_genes, np.int64),
         np.empty(n_genes, np.int64),
         np.empty((2**TEAM + TEAM, 3), np.int64),  # enough for marks in the order of a Gray code
-        packed[-np.int64(packed.ctypes.data) // 8 % WIDTH :],  # from a cache line's start
+        aligned_words(min(CHUNK, n_genes) * padded).view(np.float64),
         np.empty((TEAM, _TILE), np.int64),
         np.empty((TEAM, padded), np.int64),
     )
