@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
-from importlib import import_module
 from typing import ParamSpec
 
 import numpy as np
+import vl_convert
 
-from genesel.report.graphics import axes
+from genesel.report.graphics import axes, svg
+from genesel.report.graphics.marks import Box, Mark
 from genesel.report.graphics.plot import Plot
 from genesel.report.page import Picture
 
@@ -19,18 +20,25 @@ COLOURS = [
     *(BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", GREY),
     *("#7f3c8d", "#80ba5a", "#8c564b", "#e73f74", "#3969ac", "#bcbd22", "#17becf"),
 ]
+DPI = 200
+
+# vl-convert takes a pixel for a point.
+_FILES: dict[str, Callable[[list[Mark], Box], bytes]] = {
+    "svg": lambda marks, page: svg.encode(marks, page, "pt").encode(),
+    "pdf": lambda marks, page: vl_convert.svg_to_pdf(svg.encode(marks, page, "px")),
+    "png": lambda marks, page: vl_convert.svg_to_png(svg.encode(marks, page, "px"), ppi=DPI),
+}
 
 
 def rendered(
-    draw: Callable[Arguments, Plot], formats: Iterable[str] = ("svg", "pdf", "png")
+    draw: Callable[Arguments, Plot], formats: Iterable[str] = _FILES
 ) -> Callable[Arguments, Picture]:
     """Turn a function that draws a plot into one that gives its files."""
 
     @wraps(draw)
     def picture(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Picture:
         marks, page = draw(*args, **kwargs).finished()
-        writers = {name: import_module(f"genesel.report.graphics.{name}") for name in formats}
-        return {name: writer.encode(marks, page) for name, writer in writers.items()}
+        return {name: _FILES[name](marks, page) for name in formats}
 
     return picture
 

@@ -2,15 +2,14 @@
 
 import io
 import re
-import zlib
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from genesel.report.drawing import rendered
-from genesel.report.graphics import axes, font, png
+from genesel.report.drawing import DPI, rendered
+from genesel.report.graphics import axes
 from genesel.report.graphics.plot import Plot, shades
 
 NAME = "IFN-γ <b>&(日"  # noqa: RUF001
@@ -41,10 +40,11 @@ def test_the_svg_keeps_text_as_text(files):
 
 
 def test_the_png_has_each_mark_in_its_place_and_a_clear_margin(files):
-    pixels, page = np.array(Image.open(io.BytesIO(files["png"]))), example().finished()[1]
+    pixels = np.array(Image.open(io.BytesIO(files["png"])).convert("RGB"))
+    page = example().finished()[1]
 
     def colour(x, y):
-        column, row = ((np.array([x, y]) - page[:2]) * png.DPI / 72).astype(int)
+        column, row = ((np.array([x, y]) - page[:2]) * DPI / 72).astype(int)
         return pixels[row, column].tolist()
 
     assert colour(36, 54) == [255, 0, 0]
@@ -53,24 +53,10 @@ def test_the_png_has_each_mark_in_its_place_and_a_clear_margin(files):
     assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
 
 
-def test_the_pdf_finds_its_objects_and_holds_its_font(files):
-    pdf = files["pdf"]
-    index = pdf[int(pdf.split()[-2]) :]
-    starts = re.findall(rb"(\d{10}) 00000 n", index)
-    assert index.startswith(b"xref") and len(starts) == pdf.count(b"\nendobj\n")
-    for number, start in enumerate(starts, 1):
-        assert pdf[int(start) :].startswith(b"%d 0 obj" % number)
-    streams = [
-        zlib.decompress(pdf[found.end() :][: int(found[1])])
-        for found in re.finditer(rb"/Length (\d+) >>\nstream\n", pdf)
-    ]
-    assert font.FILE.read_bytes() in streams
-    letters = dict(re.findall(rb"beginbfchar <(\w+)> <(\w+)>", b"".join(streams)))
-    shown = [
-        "".join(chr(int(letters.get(glyph, b"3f"), 16)) for glyph in re.findall(b"....", text))
-        for text in re.findall(rb"<(\w+)> Tj", streams[-1])
-    ]
-    assert NAME.replace("日", "?") in shown and b"36.00 54.00 m" in streams[-1]
+def test_the_pdf_has_the_figures_size_in_points_and_holds_its_font(files):
+    box = re.search(rb"/MediaBox ?\[(.*?)\]", files["pdf"])[1]
+    assert [float(end) for end in box.split()] == [0, 0, *example().finished()[1][2:]]
+    assert b"/FontFile" in files["pdf"]
 
 
 @pytest.mark.parametrize("seed", range(3))

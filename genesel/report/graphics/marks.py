@@ -6,9 +6,24 @@ from typing import NamedTuple
 import numpy as np
 
 from genesel.kernels.arrays import Floats
-from genesel.report.graphics import font
 
 BLACK = "#000000"
+
+# About the widths of Arial's letters, as shares of its size. Other scripts' letters may be square.
+_WIDTHS = {
+    letter: width
+    for letters, width in {
+        "ijl'|": 0.22,
+        " !,./:;I[]ft": 0.28,
+        "()-r*": 0.33,
+        "Jcksvxyz": 0.5,
+        "ABEFKPSTVXYZ&": 0.66,
+        "CDGHNOQRUw": 0.74,
+        "Mm%W@…": 0.88,
+    }.items()
+    for letter in letters
+}
+_USUAL_WIDTH, _FIRST_SQUARE_LETTER = 0.56, "\u2e80"
 
 
 class Box(NamedTuple):
@@ -26,6 +41,7 @@ class Line(NamedTuple):
     points: Floats
     colour: str
     width: float
+    dashed: bool = False
 
 
 class Area(NamedTuple):
@@ -61,15 +77,15 @@ class Text(NamedTuple):
 
     @property
     def width(self) -> float:
-        return self.size * font.width(self.words)
-
-    @property
-    def turn(self) -> tuple[float, float]:
-        return math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        return self.size * sum(
+            _WIDTHS.get(letter, _USUAL_WIDTH if letter < _FIRST_SQUARE_LETTER else 1)
+            for letter in self.words
+        )
 
     @property
     def points(self) -> Floats:
-        (cos, sin), width = self.turn, self.width
+        turn, width = math.radians(self.angle), self.width
+        cos, sin = math.cos(turn), math.sin(turn)
         level = Box(-self.anchor * width, -0.6 * self.size, width, 1.2 * self.size)
         return level.corners @ [(cos, -sin), (sin, cos)] + (self.x, self.y)
 
@@ -81,7 +97,3 @@ def bounds(marks: list[Mark], margin: float) -> Box:
     points = np.vstack([mark.points for mark in marks])
     low, high = np.floor(points.min(axis=0) - margin), np.ceil(points.max(axis=0) + margin)
     return Box(*low.tolist(), *(high - low).tolist())
-
-
-def rgb(colour: str) -> bytes:
-    return bytes.fromhex(colour[1:])

@@ -18,10 +18,9 @@ from genesel.report.graphics.marks import (
     Raster,
     Text,
     bounds,
-    rgb,
 )
 
-_INCH, _TICK, _DASH, _TITLE, _MARGIN = 72, 3.5, 3, 9, 6  # points
+_INCH, _TICK, _TITLE, _MARGIN = 72, 3.5, 9, 6  # points
 _GRID, _UNKNOWN = "#e7e7e7", "#c9ced4"
 _KEY_ROWS, _KEY_HEIGHT, _KEY_WIDTH = 20, 12, 16
 _MOST_EXACT = 2000  # points of one mark; of more, those that the eye cannot part are merged
@@ -33,7 +32,7 @@ class Plot:
     def __init__(self, across: float, down: float, x: Axis, y: Axis):
         self.box, self.x, self.y = Box(0, 0, _INCH * across, _INCH * down), x, y
         self.marks: list[Mark] = []
-        self._keys: list[tuple[str, Line | Dots, bool]] = []
+        self._keys: list[tuple[str, Line | Dots]] = []
 
     def at(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """The points on the page of the values that are known."""
@@ -47,8 +46,7 @@ class Plot:
         self._add(Line(_thinned(self.at(x, y)), colour, width), label)
 
     def dashes(self, x: ArrayLike, y: ArrayLike, colour: str, label: str = "") -> None:
-        """Between two points."""
-        self._add(Line(self.at(x, y), colour, 1), label, dashed=True)
+        self._add(Line(self.at(x, y), colour, 1, dashed=True), label)
 
     def area(self, x: ArrayLike, y: ArrayLike, colour: str, opacity: float = 1) -> None:
         if len(points := _thinned(self.at(x, y))) > 2:
@@ -91,20 +89,20 @@ class Plot:
         beside = left + 9 + max(name.width for name in names)
         self.marks += [*names, Text(beside, bar.height / 2, scale.title, 0.5, 90, _TITLE)]
 
-    def key(self, label: str, like: Line | Dots, dashed: bool = False) -> None:
-        self._keys.append((label, like, dashed))
+    def key(self, label: str, like: Line | Dots) -> None:
+        self._keys.append((label, like))
 
     def finished(self) -> tuple[list[Mark], Box]:
         """All marks, and the page that holds them."""
         marks = [*self.marks, *self._x_axis(), *self._y_axis(), *self._legend()]
         return marks, bounds([*marks, Area(self.box.corners, BLACK)], _MARGIN)
 
-    def _add(self, mark: Line | Dots, label: str, dashed: bool = False) -> None:
+    def _add(self, mark: Line | Dots, label: str) -> None:
         fewest = 2 if isinstance(mark, Line) else 1
         if len(mark.points) >= fewest:
-            self.marks += _dashed(mark) if dashed else [mark]
+            self.marks.append(mark)
             if label:
-                self.key(label, mark, dashed)
+                self.key(label, mark)
 
     def _x_axis(self) -> list[Mark]:
         marks: list[Mark] = []
@@ -133,34 +131,31 @@ class Plot:
     def _legend(self) -> list[Mark]:
         marks: list[Mark] = []
         left = right = self.box.width
-        for number, (label, like, dashed) in enumerate(self._keys):
+        for number, (label, like) in enumerate(self._keys):
             if not (row := number % _KEY_ROWS):
                 left = right + 10
             top = _KEY_HEIGHT * (row + 0.5)
             ends = np.array([(left, top), (left + _KEY_WIDTH, top)])
             key = like._replace(points=ends if isinstance(like, Line) else ends.mean(0)[None])
             name = Text(left + _KEY_WIDTH + 6, top, label)
-            marks += [*(_dashed(key) if dashed else [key]), name]
+            marks += [key, name]
             right = max(right, name.x + name.width)
         return marks
 
 
 def shades(shares: Floats, colours: Sequence[str]) -> np.ndarray:
     """Red, green and blue, from the first colour at 0 to the last at 1."""
-    levels, stops = np.transpose([list(rgb(c)) for c in colours]), np.linspace(0, 1, len(colours))
+    levels, stops = np.transpose([_rgb(c) for c in colours]), np.linspace(0, 1, len(colours))
     mixed = np.stack([np.interp(shares, stops, own) for own in levels], axis=-1)
-    return np.where(np.isnan(mixed), list(rgb(_UNKNOWN)), mixed).round().astype(np.uint8)
+    return np.where(np.isnan(mixed), _rgb(_UNKNOWN), mixed).round().astype(np.uint8)
 
 
 def _rule(start: tuple[float, float], end: tuple[float, float]) -> Line:
     return Line(np.array([start, end]), BLACK, 0.8)
 
 
-def _dashed(line: Line | Dots) -> list[Mark]:
-    start, end = line.points
-    pairs = int(np.hypot(*end - start) / _DASH / 2) + 1
-    dashes = np.linspace(start, end, 2 * pairs).reshape(pairs, 2, 2)
-    return [line._replace(points=ends) for ends in dashes]
+def _rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
 
 
 def _thinned(points: Floats) -> Floats:

@@ -4,28 +4,29 @@ import base64
 import io
 from html import escape
 
-from genesel.report.graphics import font
 from genesel.report.graphics.marks import Area, Box, Dots, Line, Mark, Raster, Text
 
 _ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
+_MIDDLE = 0.35  # of a capital, above the baseline, as a share of the size
 
 
-def encode(marks: list[Mark], page: Box) -> bytes:
+def encode(marks: list[Mark], page: Box, unit: str) -> str:
     start = (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
-        f' width="{page.width:g}pt" height="{page.height:g}pt"'
+        f' width="{page.width:g}{unit}" height="{page.height:g}{unit}"'
         f' viewBox="{" ".join(map("{:g}".format, page))}" stroke-linejoin="round"'
-        ' font-family="Arial, Helvetica, Arimo, Liberation Sans, sans-serif">'
+        ' font-family="Arial, Helvetica, Liberation Sans, sans-serif">'
         f"{_element(Area(page.corners, '#ffffff'))}"
     )
-    return "\n".join([start, *map(_element, marks), "</svg>\n"]).encode()
+    return "\n".join([start, *map(_element, marks), "</svg>\n"])
 
 
 def _element(mark: Mark) -> str:
     points = [f"{x:.2f},{y:.2f}" for x, y in mark.points.tolist()]
     match mark:
-        case Line(_, colour, width):
+        case Line(_, colour, width, dashed):
             look = f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
+            look += ' stroke-dasharray="3"' if dashed else ""
             return f'<polyline points="{" ".join(points)}" {look}/>'
         case Area(_, colour, opacity):
             return f'<polygon points="{" ".join(points)}" fill="{colour}" opacity="{opacity:g}"/>'
@@ -36,8 +37,8 @@ def _element(mark: Mark) -> str:
             # The length holds a viewer with a wider font to the room that was left.
             return (
                 f'<text transform="translate({x:.2f} {y:.2f}) rotate({-angle:g})"'
-                f' y="{font.MIDDLE * size:.2f}" text-anchor="{_ANCHORS[anchor]}"'
-                f' textLength="{font.width(words) * size:.1f}" lengthAdjust="spacingAndGlyphs"'
+                f' y="{_MIDDLE * size:.2f}" text-anchor="{_ANCHORS[anchor]}"'
+                f' textLength="{mark.width:.1f}" lengthAdjust="spacingAndGlyphs"'
                 f' font-size="{size:g}" fill="{colour}">{escape(words)}</text>'
             )
         case Raster():
