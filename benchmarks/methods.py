@@ -75,10 +75,10 @@ def searches(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, s
         ("logistic", LogisticRegression()),
     ):
         for algorithm in ("evolutionary", "genetic", "pso", "random", "consensus"):
-            search = {
-                "algorithm": algorithm,
-                "generations": {"knn": 100, "c45": 20, "logistic": 2}[classifier],
-            }
+            generations = {"knn": 100, "c45": 20, "logistic": 2}[classifier]
+            if algorithm == "pso":  # whose subsets are many and large
+                generations = max(1, generations * 60_000 // X.size)
+            search = {"algorithm": algorithm, "generations": generations}
             search |= {"runs": 2} if algorithm == "consensus" else {}
             method = load_method({"search": search, "classifier": classifier}, "benchmark")
             pool = make_pool(X, design, everything, method)
@@ -133,13 +133,14 @@ def commands(X: np.ndarray, y: np.ndarray, table: Path) -> Iterator[tuple[str, s
     }
     for command, script in SCRIPTS.items():
         if command == "select":
-            ours = fresh_run("select", table, *fixed)[0]
+            ours = min(fresh_run("select", table, *fixed)[0] for _ in range(3))
         else:
             ours = seconds(
                 partial(python, "-m", "genesel", command, *arguments[command], cwd=folder)
             )
         peer = "a script with SVM-RFE, no report" if command == "select" else "a script"
-        yield f"`genesel {command}`", peer, python("-c", script, table, cwd=folder) / ours
+        theirs = min(python("-c", script, table, cwd=folder) for _ in range(3))
+        yield f"`genesel {command}`", peer, theirs / ours
 
 
 if __name__ == "__main__":

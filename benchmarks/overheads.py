@@ -48,10 +48,7 @@ def measurements(folder: Path) -> Iterator[tuple[str, float]]:
     mistake = [sys.executable, "-m", "genesel", "run", "leukemia_table2", "--set", "serch=pso"]
     yield "`--help`, s", seconds(lambda: python("-m", "genesel", "--help"))
     yield "A mistake in the spec, s", seconds(lambda: subprocess.run(mistake, capture_output=True))
-    imports = seconds(lambda: python("-c", "import numba, pandas, matplotlib.pyplot"), budget=3)
-    table2 = wall("run", "leukemia_table2", times=5)
-    yield "Table 2 with its report, s", table2
-    yield "The same, over importing numba, pandas and pyplot", table2 / imports
+    yield "Table 2 with its report, s", wall("run", "leukemia_table2", times=5)
     yield "Scheduling and recording in Table 2, % of compute", scheduling_share()
     table = save_table(*synthetic(200, 20_000, 4), folder / "table.csv")
     yield "`select` on a CSV of 200 × 20,000, s", wall("select", table)

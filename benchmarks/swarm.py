@@ -1,16 +1,17 @@
 """A whole PSODT run at the paper's size, against a bare loop over scikit-learn's tree.
 
-Usage: python benchmarks/swarm.py [DATASET]...   Times are CPU times on one core.
+Usage: python benchmarks/swarm.py [DATASET]...   Ratios are of CPU times on one core.
 A name such as gcm:shuffled takes the set with its labels shuffled.
 """
 
 import sys
 from statistics import geometric_mean
-from time import process_time
+from time import perf_counter, process_time
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from genesel.core import cores
 from genesel.core.folds import stratified_folds
 from genesel.core.training import Training
 from genesel.datasets.bundled import load_bundled
@@ -24,7 +25,7 @@ SETS = (
     "11_tumors 9_tumors brain_tumor1 brain_tumor2 dlbcl gcm leukemia1 leukemia2 lung_cancer "
     "prostate_tumor srbct"
 )
-PEER_SUBSETS = 3
+PEER_SUBSETS = 5
 SHUFFLED = ":shuffled"
 
 
@@ -61,10 +62,17 @@ def timed(function, *arguments):
     return process_time() - start, result
 
 
+def wall_time_on_two_cores(data: Training) -> float:
+    start = perf_counter()
+    with cores.allowed(1):
+        swarm(data)
+    return perf_counter() - start
+
+
 def main(names: list[str]) -> None:
     swarm(training("srbct").columns(np.arange(100)))  # loads or compiles the kernels
-    print("| Set | Subsets | Run, s | Subsets/s | scikit-learn's | Ratio | Ratio for one tree |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Set | Subsets | Run, s | Subsets/s | scikit-learn's | Ratio | One tree | Two cores |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     ratios = []
     for name in names:
         data = training(name)
@@ -74,10 +82,11 @@ def main(names: list[str]) -> None:
         ratios.append(rate / peer_rate)
         print(
             f"| `{name}` | {found.evaluations:,} | {seconds:.2f} | {rate:,.0f} | {peer_rate:.2f} "
-            f"| {ratios[-1]:,.0f} | {one_tree:.0f} |",
+            f"| {ratios[-1]:,.0f} | {one_tree:.0f} "
+            f"| {seconds / wall_time_on_two_cores(data):.2f} |",
             flush=True,
         )
-    print(f"| geometric mean | | | | | {geometric_mean(ratios):,.0f} | |")
+    print(f"| geometric mean | | | | | {geometric_mean(ratios):,.0f} | | |")
 
 
 if __name__ == "__main__":
