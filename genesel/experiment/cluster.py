@@ -13,7 +13,8 @@ from typing import Any
 import cloudpickle
 
 from genesel.core.errors import InputError
-from genesel.experiment.tasks import Record, Task, run_tasks
+from genesel.experiment.journal import Record
+from genesel.experiment.tasks import Task, run_tasks
 from genesel.experiment.versions import algorithm_version
 
 Workers = Callable[[Iterator[list[Task]]], Iterator[list[Record]]]  # as each batch ends

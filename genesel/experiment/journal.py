@@ -4,8 +4,9 @@ import json
 import os
 import zlib
 from pathlib import Path
+from typing import Any
 
-from genesel.experiment.tasks import Record
+Record = dict[str, Any]  # a task's result
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _OPENING = b'{"crc":"%08x",'  # then the rest of the record, of which that is the checksum

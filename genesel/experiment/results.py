@@ -11,9 +11,9 @@ import numpy as np
 from genesel.evaluation.held_out import HeldOut
 from genesel.evaluation.metrics import main_metric, measures, values_by_trial
 from genesel.evaluation.splits import FINAL, bootstrap_accuracies
-from genesel.experiment.journal import Journal
+from genesel.experiment.journal import Journal, Record
 from genesel.experiment.plan import PlannedCell
-from genesel.experiment.tasks import Record, Work
+from genesel.experiment.tasks import Work
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.steps import Standardizing
 from genesel.pipeline.pool import standardized

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from genesel.core import cores
 from genesel.experiment.cluster import Workers, on_cluster
-from genesel.experiment.journal import Journal
+from genesel.experiment.journal import Journal, Record
 from genesel.experiment.plan import Plan
-from genesel.experiment.tasks import Record, Task, Work, run_tasks
+from genesel.experiment.tasks import Task, Work, run_tasks
 from genesel.experiment.versions import algorithm_version
 
 Progress = Callable[[int, int], AbstractContextManager[Any]]  # from done and total; has `update`

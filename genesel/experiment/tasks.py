@@ -12,6 +12,7 @@ from genesel.core.design import Design
 from genesel.core.errors import InputError
 from genesel.core.matrix import Matrix, has_gaps
 from genesel.evaluation.splits import FINAL, make_split, split_numbers, varies_by_trial
+from genesel.experiment.journal import Record
 from genesel.experiment.versions import algorithm_version
 from genesel.methods.preprocessing.chain import Candidates
 from genesel.pipeline.fitting import EVERYTHING, Fit, Needs, fit, search_seed
@@ -20,8 +21,6 @@ from genesel.pipeline.model_file import model_state
 from genesel.pipeline.pool import Pool, make_pool, pool_size
 from genesel.pipeline.sample_kinds import sample_kind
 from genesel.settings.cell import Cell
-
-Record = dict[str, Any]  # a task's result, as the journal holds it
 
 TRIALS_WITH_HISTORY = 10
 _MOST_LISTED = 100

@@ -37,6 +37,9 @@ from genesel.settings.classifiers import Knn
 _WORTH_TILES = 5  # changed genes
 _SLOT_BYTES = 16 << 20  # for all slots together, so that they stay in the processor's cache
 _TEAM_BYTES = 256 << 20  # or else, so that there are enough for a team
+# For a plain number, numba would compile a kernel anew.
+_FIRST_ROW: Any = np.int64(0)
+_ALONE: Any = np.int64(1)
 
 
 class LeaveOneOut(NamedTuple):
@@ -56,12 +59,13 @@ class LeaveOneOut(NamedTuple):
     written: Ints  # how many times a slot has been filled, in all
 
     def score(self, subsets: Bits) -> Floats:
-        return _score(self, subsets)
+        return _score_in_teams(self, subsets)
 
 
 @overload_method(types.BaseNamedTuple, "score", strict=False)
 def _score_in_kernels(self: Any, subsets: Any) -> Any:
-    return LeaveOneOut.score if self.instance_class is LeaveOneOut else None
+    """Without teams, which these searches' subsets seldom need, they compile much sooner."""
+    return _score_one_by_one if self.instance_class is LeaveOneOut else None
 
 
 def fitness(data: Training, settings: Knn, seed: int) -> LeaveOneOut:
@@ -92,30 +96,49 @@ def _allocate(X: Floats, y: Ints, groups: Ints, class_bits: int, tag_bits: int) 
     return lattice, rounding, labels, keys, held, np.empty(n_slots), tiler, written
 
 
-@kernel
-def _score(state: LeaveOneOut, subsets: Bits) -> Floats:
-    scores, k = np.empty(len(subsets)), state.k
-    differences = np.empty(MOST_SLOTS, np.int64)
-    ballot = np.empty((k + DEPTH) * WIDTH + k + state.n_classes, np.int64)
-    row = _score_into(scores, state, subsets, 0, differences, ballot)
-    while row < len(subsets):
-        fill_slots(state, subsets[row : row + min(TEAM, len(state.known))])
-        row = _score_into(scores, state, subsets, row, differences, ballot)
+def _score_one_by_one(self: LeaveOneOut, subsets: Bits) -> Floats:
+    scores = np.empty(len(subsets))
+    _score_from(_FIRST_ROW, self, subsets, scores, _ALONE)
     return scores
 
 
-@inline
-def _score_into(
-    scores: Floats, state: LeaveOneOut, subsets: Bits, start: int, differences: Ints, ballot: Ints
+@kernel
+def _score_in_teams(state: LeaveOneOut, subsets: Bits) -> Floats:
+    scores, team_size = np.empty(len(subsets)), min(TEAM, len(state.known))
+    row = _score_from(_FIRST_ROW, state, subsets, scores, team_size)
+    while row < len(subsets):
+        fill_slots(state, subsets[row : row + team_size])
+        row = _score_from(row, state, subsets, scores, team_size)
+    return scores
+
+
+@kernel
+def _score_from(
+    start: int, state: LeaveOneOut, subsets: Bits, scores: Floats, team_size: int
 ) -> int:
     """Score the rows from `start` on. Stop at one that should begin a team, and give its number."""
+    differences = np.empty(MOST_SLOTS, np.int64)
+    ballot = np.empty((state.k + DEPTH) * WIDTH + state.k + state.n_classes, np.int64)
+    return _score_rows(start, state, subsets, scores, team_size, differences, ballot)
+
+
+@inline
+def _score_rows(
+    start: int,
+    state: LeaveOneOut,
+    subsets: Bits,
+    scores: Floats,
+    team_size: int,
+    differences: Ints,
+    ballot: Ints,
+) -> int:
     X, _, k, bonus, class_bits, tag_bits, lattice, rounding, labels, keys = state[:10]
     held, known, tiler, written = state[10:]
     y, groups, tags = labels[0], labels[1], labels[2]
     changes, distances = tiler.genes, tiler.packed[: len(X)]
     n, n_slots, padded, class_mask = len(X), len(known), len(y), (1 << class_bits) - 1
     for row in range(start, len(subsets)):
-        subset, team = subsets[row], subsets[row : row + min(TEAM, n_slots)]
+        subset, team = subsets[row], subsets[row : row + team_size]
         source, n_changes = closest_slot(subset, held, min(written[0], n_slots), differences)
         if n_changes >= FEWEST_CHANGES and team_pays(team, n_changes):
             return row
