@@ -76,5 +76,6 @@ def colour(number: int) -> str:
 
 
 def short(name: object, most: int = 40) -> str:
-    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    words = "".join(letter if letter.isprintable() else " " for letter in str(name)).split()
+    text = " ".join(words)  # as SVG would show it
     return text if len(text) <= most else text[: most - 1] + "…"
