@@ -3,8 +3,9 @@
 Usage: python benchmarks/large.py [--swarm] [FILE]...
 
 Each file gets `select` and a whole PSODT run. A table of the size of the 2014 paper's clinical
-study gets `select` and, with --swarm, two generations of its 223 particles (some 20 minutes on two
-cores). Its classes are far enough apart for C4.5 to be about as accurate as in the paper.
+study gets `select` and, with --swarm, a start and one generation of its 223 particles (a quarter
+of an hour on two cores). Its classes are far enough apart for C4.5 to be about as accurate as in
+the paper.
 """
 
 import os

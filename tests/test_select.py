@@ -217,3 +217,9 @@ def test_a_plain_select_makes_no_slow_import(tmp_path):
     code = f"import genesel, sys; genesel.select({table!r}, jobs=1); print(*sys.modules)"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"sklearn", "scipy.special", "scipy.stats", "matplotlib"} & set(said.stdout.split())
+
+
+def test_collecting_needs_no_numba():
+    code = "import genesel.report.collecting, sys; print(*sys.modules)"
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "genesel.report.collecting" in said.stdout.split() and "numba" not in said.stdout.split()
