@@ -9,7 +9,7 @@ from genesel.core.cells import looks_like_cells
 from genesel.core.covariates import coded, covariates_of
 from genesel.core.design import Design
 from genesel.core.errors import InputError
-from genesel.core.numbering import by_first_row
+from genesel.core.numbering import by_first_row, renumbered
 from genesel.core.outcome import Classes
 from genesel.core.study import Study
 from genesel.core.wording import amount, listing
@@ -135,7 +135,7 @@ def _classes_apart(study: Study, cohorts: Names) -> list[str]:
     """Classes that no cohort, nor any chain of cohorts, compares with the rest."""
     if not isinstance(classes := study.outcome, Classes):
         return []
-    linked = components(classes.codes, np.unique(cohorts, return_inverse=True)[1])
+    linked = components(classes.codes, renumbered(cohorts))
     apart = np.unique(classes.codes[linked != np.bincount(linked).argmax()])
     return [classes.names[code] for code in apart]
 
@@ -155,7 +155,7 @@ def _numbered(names: Names | None, count: int) -> Ints:
     """An empty name stands alone."""
     if names is None:
         return np.arange(count)
-    numbers = np.unique(names, return_inverse=True)[1]
+    numbers = renumbered(names)
     return by_first_row(np.where(names == "", count + np.arange(count), numbers))
 
 

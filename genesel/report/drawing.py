@@ -8,7 +8,7 @@ import numpy as np
 import vl_convert
 
 from genesel.report.graphics import axes, svg
-from genesel.report.graphics.marks import Box, Mark
+from genesel.report.graphics.marks import Box
 from genesel.report.graphics.plot import Plot
 from genesel.report.page import Picture
 
@@ -23,10 +23,10 @@ COLOURS = [
 DPI = 200
 
 # vl-convert takes a pixel for a point.
-_FILES: dict[str, Callable[[list[Mark], Box], bytes]] = {
-    "svg": lambda marks, page: svg.encode(marks, page, "pt").encode(),
-    "pdf": lambda marks, page: vl_convert.svg_to_pdf(svg.encode(marks, page, "px")),
-    "png": lambda marks, page: vl_convert.svg_to_png(svg.encode(marks, page, "px"), ppi=DPI),
+_FILES: dict[str, Callable[[str, Box], bytes]] = {
+    "svg": lambda body, page: svg.document(body, page, "pt").encode(),
+    "pdf": lambda body, page: vl_convert.svg_to_pdf(svg.document(body, page, "px")),
+    "png": lambda body, page: vl_convert.svg_to_png(svg.document(body, page, "px"), ppi=DPI),
 }
 
 
@@ -38,7 +38,8 @@ def rendered(
     @wraps(draw)
     def picture(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Picture:
         marks, page = draw(*args, **kwargs).finished()
-        return {name: _FILES[name](marks, page) for name in formats}
+        body = svg.elements(marks)
+        return {name: _FILES[name](body, page) for name in formats}
 
     return picture
 

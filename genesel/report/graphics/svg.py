@@ -10,7 +10,11 @@ _ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
 _MIDDLE = 0.35  # of a capital, above the baseline, as a share of the size
 
 
-def encode(marks: list[Mark], page: Box, unit: str) -> str:
+def elements(marks: list[Mark]) -> str:
+    return "\n".join(map(_element, marks))
+
+
+def document(body: str, page: Box, unit: str) -> str:
     start = (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
         f' width="{page.width:g}{unit}" height="{page.height:g}{unit}"'
@@ -18,7 +22,7 @@ def encode(marks: list[Mark], page: Box, unit: str) -> str:
         ' font-family="Arial, Helvetica, Liberation Sans, sans-serif">'
         f"{_element(Area(page.corners, '#ffffff'))}"
     )
-    return "\n".join([start, *map(_element, marks), "</svg>\n"])
+    return "\n".join([start, body, "</svg>\n"])
 
 
 def _element(mark: Mark) -> str:

@@ -57,7 +57,6 @@ from genesel.methods.predictors.c45.splits import (
 
 SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
 
-
 # A subset's *own columns* are its genes' grades, copied side by side so that a sketch skips the
 # other genes. The copy is made only where it saves more than it costs:
 _MOST_GENES_TO_COPY = 5 / 8  # of all genes
@@ -65,7 +64,6 @@ _NEW_ROWS_TO_COPY = 3  # times the table's rows, in the new nodes of the previou
 
 _ABOUT_A_SUBSET = np.dtype(
     [
-        ("pool", "i8"),  # the number of all genes
         ("n_genes", "i8"),
         ("new_rows", "i8"),  # in the nodes that had no digest, so far
         ("sparse", "?"),
@@ -76,6 +74,7 @@ _ABOUT_A_SUBSET = np.dtype(
 
 
 class Chooser(NamedTuple):
+    n_genes: int
     keys: Keys
     network: SortingNetwork
     fixed: FixedPoint
@@ -97,6 +96,7 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
     n_slots = max(2, memory // (digest_bytes(width) + cache_bytes(n_words)))
     own = aligned((n_rows, padded(int(width * _MOST_GENES_TO_COPY))), samples.grades.dtype.type)
     return Chooser(
+        len(samples.order),
         samples.keys,
         new_network(n_rows),
         new_fixed_point(samples),
@@ -110,7 +110,7 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
         np.zeros_like(samples.chained),
         np.zeros(width, np.int64),
         np.zeros(width, np.int64),
-        np.array([(len(samples.order), 0, 0, False, False)], _ABOUT_A_SUBSET),
+        np.zeros(1, _ABOUT_A_SUBSET),
     )
 
 
@@ -118,7 +118,7 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
 def select(chooser: Chooser, subset: Bits) -> None:
     """Get ready for a subset. The last one's new nodes tell whether own columns will pay."""
     state, own, count = chooser.state[0], chooser.own, size(subset)
-    state.sparse = count < state.pool // SPARSE
+    state.sparse = count < chooser.n_genes // SPARSE
     copying_pays = state.new_rows > _NEW_ROWS_TO_COPY * len(chooser.keys)
     state.copied = copying_pays and count + LANES <= own.grades.shape[1] and not state.sparse
     state.n_genes, state.new_rows = count, 0
@@ -231,7 +231,7 @@ def _promising(ratios: NDArray, wanted: int, chained: Bits, picked: Ints) -> tup
 def _high_ratio(ratios: NDArray, count: int) -> float:
     """A ratio that somewhat more than `count` genes reach, or 0. `count` is below 64."""
     highest = load(ratios, 0, 64)
-    for first in range(0, len(ratios), 64):
+    for first in range(64, len(ratios), 64):
         highest = max(highest, load(ratios, first, 64))
     ratio = greatest(highest)
     while ratio > 0 and popcount(to_bits(highest >= ratio)) <= count:

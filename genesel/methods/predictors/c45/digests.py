@@ -63,7 +63,7 @@ def new_digests(count: int, width: int) -> Digests:
 def set_levels(digests: Digests, slot: int, gains: NDArray, error: float) -> None:
     """From gains that may be too high by `error`."""
     highest = load(gains, 0, 64)
-    for first in range(0, len(gains), 64):
+    for first in range(64, len(gains), 64):
         highest = max(highest, load(gains, first, 64))
     step = max(greatest(highest), error, EPSILON) / _LEVELS
     digests.step[slot], digests.error[slot] = step, error / step

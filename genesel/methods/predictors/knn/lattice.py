@@ -30,13 +30,15 @@ def to_lattice(X: Floats, padded: int, shift: int) -> tuple[Ints, float]:
         diameter = math.hypot(diameter, high[gene] - low[gene])
     scale = _steps_per_unit(2.0 ** (30 - shift) / diameter) if diameter else 1.0
 
+    middle = np.empty(n_genes, np.int64)
+    for gene in range(n_genes):
+        middle[gene] = int((high[gene] - low[gene]) * scale / 2)
     lattice, rounding = np.empty((n_genes + 1, padded), np.int64), 0.0
     for column in range(padded):
         lattice[n_genes, column] = 0
         for gene in range(n_genes):
             steps = (X[min(column, n - 1), gene] - low[gene]) * scale
-            middle = int((high[gene] - low[gene]) * scale / 2)
-            lattice[gene, column] = (int(steps + 0.5) - middle) << shift
+            lattice[gene, column] = (int(steps + 0.5) - middle[gene]) << shift
             # Only a value that is no step at all may vanish.
             off = abs(steps - int(steps + 0.5)) if steps == 0 or steps > 0.5 else 0.5
             rounding = max(rounding, off)
