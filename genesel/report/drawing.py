@@ -1,5 +1,6 @@
 """The look that all figures share, and their files."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import ParamSpec
@@ -25,9 +26,15 @@ DPI = 200
 # vl-convert takes a pixel for a point.
 _FILES: dict[str, Callable[[str, Box], bytes]] = {
     "svg": lambda body, page: svg.document(body, page, "pt").encode(),
-    "pdf": lambda body, page: vl_convert.svg_to_pdf(svg.document(body, page, "px")),
+    "pdf": lambda body, page: _in_order(vl_convert.svg_to_pdf(svg.document(body, page, "px"))),
     "png": lambda body, page: vl_convert.svg_to_png(svg.document(body, page, "px"), ppi=DPI),
 }
+
+
+def _in_order(pdf: bytes) -> bytes:
+    """vl-convert lists a page's resources in any order, and a run must give the same bytes."""
+    references = rb"(?m)(?:^ +/\w+ \d+ 0 R\n){2,}"
+    return re.sub(references, lambda found: b"".join(sorted(found[0].splitlines(True))), pdf)
 
 
 def rendered(

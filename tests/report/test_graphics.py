@@ -59,6 +59,17 @@ def test_the_pdf_has_the_figures_size_in_points_and_holds_its_font(files):
     assert b"/FontFile" in files["pdf"]
 
 
+def test_a_figure_has_the_same_bytes_every_time():
+    def with_more_resources():
+        plot = example()
+        for opacity in (0.2, 0.5):
+            plot.area([1, 5, 9], [0, 1, 0], "#ff0000", opacity)
+        return plot
+
+    first, *others = (rendered(with_more_resources)() for _ in range(12))
+    assert all(other == first for other in others)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_an_axis_holds_its_values_and_its_ticks_say_where_they_are(seed):
     rng = np.random.default_rng(seed)
