@@ -22,6 +22,7 @@ Workers = Callable[[Iterator[list[Task]]], Iterator[list[Record]]]  # as each ba
 _CONNECT_SECONDS = 5
 _QUIET_SECONDS = 2  # without a result, before asking whether the cluster is still there
 _BATCHES_IN_FLIGHT = 512  # also feeds workers that a queue starts late
+_DASK_LOGS = "distributed", "tornado"
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +35,6 @@ def on_cluster(address: str, values: dict[str, Any]) -> Iterator[Workers]:
         raise InputError(
             "--scheduler needs Dask: install genesel with the extra [cluster]."
         ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
 
     def results(batches: Iterator[list[Task]]) -> Iterator[list[Record]]:
         try:
@@ -57,8 +54,13 @@ def on_cluster(address: str, values: dict[str, Any]) -> Iterator[Workers]:
                 raise
             raise BrokenExecutor(f"The Dask scheduler at {address} is lost.") from None
 
-    with _without_dask_noise(), client:
-        yield results
+    with _without_dask_noise():
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        with client:
+            yield results
 
 
 def _results(
@@ -105,13 +107,18 @@ def _next_to_end(client: Any, ended: queue.SimpleQueue[Any]) -> Any:
 
 @contextmanager
 def _without_dask_noise() -> Iterator[None]:
-    """Its client logs a traceback for each attempt to reach a lost scheduler."""
-    client_log = logging.getLogger("distributed.client")
-    level = client_log.level
-    client_log.setLevel(logging.CRITICAL + 1)
+    """Whichever part of Dask was talking to a lost scheduler logs a traceback."""
+    levels = {
+        logger: logger.level
+        for name, logger in list(logging.root.manager.loggerDict.items())
+        if isinstance(logger, logging.Logger) and name.partition(".")[0] in _DASK_LOGS
+    }
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             yield
     finally:
-        client_log.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -1,5 +1,6 @@
 """The same bytes from real processes: any number of jobs, a kill, and a cluster."""
 
+import logging
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from genesel.experiment.cluster import on_cluster
 from tests.made_up import csv_bytes, planted, saved
 
 SPEC = "dataset: t.csv\nsearch: {algorithm: genetic, population: [20, 30]}\ntrials: 15\nfigures: []"
@@ -127,13 +129,23 @@ def dask(folder, *arguments):
             process.kill()
 
 
+@contextmanager
+def scheduler(folder, address):
+    """One that answers already: on a busy machine it starts more slowly than a run gives up."""
+    from distributed import Client
+
+    with dask(folder, "scheduler", "--host", address) as process:
+        Client(address, timeout=120, set_as_default=False).close()
+        yield process
+
+
 def test_a_cluster_that_loses_a_worker_and_then_its_scheduler(
     place, expected, expected_of_own, tmp_path
 ):
     pytest.importorskip("distributed")
     address, out = free_address(), place / "cluster"
     worker = "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"
-    with dask(tmp_path, "scheduler", "--host", address) as head, dask(tmp_path, *worker) as first:
+    with scheduler(tmp_path, address) as head, dask(tmp_path, *worker) as first:
         process = start(place, "--out", out, "--scheduler", address)
         wait_for_work(process, out)
         first.kill()  # the only one that holds the data
@@ -150,13 +162,23 @@ def test_a_cluster_that_loses_a_worker_and_then_its_scheduler(
     assert f"{address} is lost" in said and "same command" in said and "Traceback" not in said
 
 
+def test_no_part_of_dask_logs_during_a_run(tmp_path):
+    """Which part meets a lost scheduler first is a race, so the test above seldom sees them all."""
+    pytest.importorskip("distributed")
+    names = "distributed.batched", "distributed.client", "distributed.core", "tornado.application"
+    logs, address = [logging.getLogger(name) for name in names], free_address()
+    with scheduler(tmp_path, address), on_cluster(address, {}):
+        assert not any(log.isEnabledFor(logging.CRITICAL) for log in logs)
+    assert all(log.isEnabledFor(logging.ERROR) for log in logs)
+
+
 def test_workers_that_die_or_lack_genesel(place, tmp_path, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     address = free_address()
     worker = "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"
     without = "--preload", "import sys; sys.modules['genesel'] = None"
-    with dask(tmp_path, "scheduler", "--host", address):
+    with scheduler(tmp_path, address):
         with dask(tmp_path, *worker):
             fatal = "--plugin", "own.py", "--set=search=fatal", "--out", "fatal"
             assert "died" in finish(start(place, *fatal, "--scheduler", address), code=1)
