@@ -8,6 +8,8 @@ from sklearn.preprocessing import StandardScaler
 
 from genesel import GeneSelector, SurvivalSelector
 from genesel.core.scales import judged_scale
+from genesel.methods.preprocessing.counts import PerMillion
+from genesel.methods.preprocessing.depth import reads_behind
 
 N_GENES = 1500
 Y = np.arange(160) % 2
@@ -64,6 +66,28 @@ def test_depth_that_goes_with_the_time_gives_chance(form):
         y = np.rec.fromarrays([np.full(len(Y), True), times])
         found.append(SurvivalSelector(10).fit(X[TRAIN], y[TRAIN]).score(X[TEST], y[TEST]))
     assert np.mean(found) <= 0.57
+
+
+LOGS = {
+    "raw": FORMS["raw"],
+    "log cpm": FORMS["log cpm"],
+    "filtered log cpm": lambda counts: FORMS["log cpm"](FORMS["filtered"](counts)),
+    "voom": lambda counts: np.log2(per_million(counts + 0.5)).round(3),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+@pytest.mark.parametrize("form", LOGS)
+def test_a_large_panel_does_not_add_up_the_noise_of_counting(form):
+    tables = (LOGS[form](sequenced(seed, 10)) for seed in range(6))
+    assert abs(np.mean([held_out(X, GeneSelector(60)) for X in tables]) - 0.5) < 0.06
+
+
+def test_rounded_intensities_are_no_reads_and_even_depths_are_not_thinned():
+    values = (np.random.default_rng(0).normal(8, 1, (len(Y), N_GENES)) + Y[:, None]).round(1)
+    assert reads_behind(values, np.arange(N_GENES), "log", Y) is None
+    counts = sequenced(0, 1)
+    assert not PerMillion.of(counts, "counts").reads(counts, np.arange(N_GENES)).goes_with(Y)
 
 
 def test_a_ratio_to_references_takes_no_dim_gene_where_depth_goes_with_the_class():

@@ -90,8 +90,10 @@ def fit_chain(
     table: Any, design: Design, candidates: Candidates, method: Method
 ) -> tuple[Chain, Floats]:
     """The chain, and the training rows after it, with no gap left."""
-    chain = _normaliser(table, design, candidates, method)
+    chain, reads = _normaliser(table, design, candidates, method)
     X = chain(table)
+    if reads and reads.goes_with(design.outcome.bands):
+        X = reads.thinned(X, np.searchsorted(candidates.columns, chain.genes))
     if has_offsets(table, design):
         X = without_telling_gaps(X, design.outcome.bands, design.cohorts)
         X = as_new_cohorts(X, design, is_normalised=bool(chain.normaliser))
@@ -111,10 +113,15 @@ def normalises_depth(method: Method, scale: Scale | None) -> bool:
     return holds_counts(scale) and not any(step.takes_raw_values for step in method.preprocess)
 
 
-def _normaliser(table: Any, design: Design, candidates: Candidates, method: Method) -> Chain:
-    """The step that makes samples comparable, on the genes for which it does."""
+def _normaliser(
+    table: Any, design: Design, candidates: Candidates, method: Method
+) -> tuple[Chain, Reads | None]:
+    """The step that makes samples comparable, on the genes for which it does.
+
+    With it come the candidates' reads, if its values are these per million, or their logs.
+    """
     if method.reference or (candidates.scale == "ct" and method.preprocess != []):
-        return _relative(table, design, candidates, method)
+        return _relative(table, design, candidates, method), None
     step: Step | None = None
     in_cohorts = None
     if method.preprocess != [] and not any(s.takes_raw_values for s in method.preprocess or ()):
@@ -127,7 +134,7 @@ def _normaliser(table: Any, design: Design, candidates: Candidates, method: Meth
     if in_cohorts is not None:
         margins = np.minimum(np.inf if margins is None else margins, in_cohorts[candidates.columns])
     columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
-    return Chain(columns, (step,) if step else ())
+    return Chain(columns, (step,) if step else ()), reads if step is depth else None
 
 
 def _reads(

@@ -58,7 +58,8 @@ class PerMillion(Step):
         return depths
 
     def reads(self, table: Any, columns: Ints) -> Reads:
-        return Reads(self._counts(dense(table, columns)), self.depths(table))
+        counts = self._counts(dense(table, columns))
+        return Reads(counts, self.depths(table), np.zeros((len(counts), 1)))
 
     def check_table(self, present: Mask) -> None:
         if not present[self.genes].all() and self.shares @ present[self.genes] < LEAST_READS:

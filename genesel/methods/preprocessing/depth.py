@@ -1,4 +1,4 @@
-"""Which genes are too faint to be chosen: their zeros tell depth, even after normalising."""
+"""What normalising leaves of depth: the zeros of faint genes, and the noise of counting."""
 
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from genesel.core.matrix import dense, evenly, has_gaps
 from genesel.core.numbering import renumbered
 from genesel.core.scales import MANY_GENES, Scale, scaled_by_gene
 from genesel.kernels.arrays import Floats, Ints
+from genesel.methods.preprocessing.steps import medians
 
 FAINT = 5.0  # counts in a shallow sample, below which a gene's zeros and ties tell the depth
 DIM = 40.0  # the same for ranks and for ratios to references, if depth goes with the outcome
@@ -19,6 +20,7 @@ _BEYOND_CHANCE = 3.0  # standard errors
 class Reads(NamedTuple):
     counts: Floats
     depths: Floats
+    floors: Floats | None  # for each sample, the normalised log2 of no read; None if not logs
 
     def goes_with(self, bands: Ints) -> bool:
         """Whether two bands differ in depth, by much and beyond chance."""
@@ -26,12 +28,29 @@ class Reads(NamedTuple):
         sizes = np.bincount(bands)
         means = np.bincount(bands, logs) / sizes
         variance = np.square(logs - means[bands]).sum() / max(len(logs) - len(sizes), 1)
-        error = np.sqrt(variance * (1 / sizes[[means.argmin(), means.argmax()]]).sum())
-        return bool(np.ptp(means) > max(np.log(UNEVEN), _BEYOND_CHANCE * error))
+        by_chance = _BEYOND_CHANCE * np.sqrt(variance * (1 / sizes + 1 / sizes[:, None]))
+        return bool((means - means[:, None] > np.maximum(np.log(UNEVEN), by_chance)).any())
 
     def when_shallow(self) -> Floats:
         """Each gene's count in a shallow sample."""
         return np.nansum(self.counts, axis=0) / self.depths.sum() * np.quantile(self.depths, 0.1)
+
+    def thinned(self, X: Floats, places: Ints) -> Floats:
+        """The normalised values of the genes at these places, as if all samples were shallow.
+
+        Counting is noisier in a shallow sample, which lowers its logs and ranks. That is little in
+        one gene, but a panel adds it up.
+        """
+        depths = np.maximum(self.depths, 1e-9)[:, None]
+        shallow = self.depths.argsort(kind="stable")[len(depths) // 10]
+        shares = np.minimum(depths[shallow] / depths, 1)
+        counts = np.fmax(self.counts[:, places], 0).round().clip(max=1e12).astype(np.int64)
+        kept = np.random.default_rng(0).binomial(counts, shares)
+        factors = np.divide(kept, counts * shares, np.ones(X.shape), where=counts > 0)
+        if self.floors is None:
+            return X * factors
+        floors = np.maximum(self.floors, self.floors[shallow])  # voom's follow the depth
+        return np.log2(np.exp2(floors) + (np.exp2(X) - np.exp2(self.floors)) * factors)
 
 
 def margins_over_depth(reads: Reads, bands: Ints, faint: float = FAINT) -> Floats:
@@ -57,31 +76,56 @@ def margins_over_depth(reads: Reads, bands: Ints, faint: float = FAINT) -> Float
 def reads_behind(table: Any, columns: Ints, scale: Scale | None, bands: Ints) -> Reads | None:
     """Roughly the counts that CPM, TPM or their logs came from, if depth follows the outcome.
 
-    A sample's lowest value is no read, and the next lowest are about one.
+    A sample's lowest value is taken for no read.
     """
     if table.shape[1] < MANY_GENES or scale not in ("linear", "log"):
         return None
     top = dense(table[:5])
-    if np.mean(top == np.fmin.reduce(top, axis=1, keepdims=True)) < 0.03:
+    has_zeros = np.mean(top == np.fmin.reduce(top, axis=1, keepdims=True)) >= 0.03
+    if not (has_zeros or _rises_in_steps(table)):
         return None
     some = dense(table, evenly(table.shape[1], 2000))
     floors = np.fmin.reduce(some, axis=1, keepdims=True)
-    if scaled_by_gene(some) or (scale == "linear" and floors.any()):
+    if scaled_by_gene(some) or (scale == "linear" and has_zeros and floors.any()):
         return None
     ordered = np.sort(_above(some, floors, scale), axis=1)
-    zeros, rows = (ordered == 0).sum(axis=1), np.arange(len(some))
-    lowest, unit = (ordered[rows, zeros + (len(ordered.T) - zeros) // n - 1] for n in (100, 10))
-    # Reads leave a gap above 0. A floored array's values go all the way down.
-    if not (unit > 0).all() or np.median(lowest / unit) < 0.15:
+    single = _above_zeros(ordered) if has_zeros else _steps(ordered)
+    if not (single > 0).all():
         return None
-    depths = 1 / unit
+    depths = 1 / single
     of_bands = [np.median(depths[bands == band]) for band in np.unique(bands)]
     if max(of_bands) < UNEVEN * min(of_bands):
         return None
     counts = _above(dense(table, columns), floors, scale) * depths[:, None]
     # In TPM, one read of a short gene is several of the unit.
     one_read = np.where(counts > 0, counts, np.inf).min(axis=0).clip(1, 10)
-    return Reads(counts / np.where((counts == 0).any(axis=0), one_read, 1), depths)
+    counts /= np.where((counts == 0).any(axis=0), one_read, 1)
+    return Reads(counts, depths, floors if scale == "log" else None)
+
+
+def _above_zeros(ordered: Floats) -> Floats:
+    """One read in each sample: the lowest values but 0. It is 0 if they are no reads."""
+    zeros, rows = (ordered == 0).sum(axis=1), np.arange(len(ordered))
+    lowest, low = (ordered[rows, zeros + (len(ordered.T) - zeros) // n - 1] for n in (100, 10))
+    # Reads leave a gap above 0. A floored array's values go all the way down.
+    if not (lowest > 0).all() or np.median(lowest / low) < 0.15:
+        return np.zeros(len(ordered))
+    # In TPM the lowest are reads of long genes. Shallow samples show by how much.
+    return lowest / np.quantile(lowest / low, 0.9)
+
+
+def _steps(ordered: Floats) -> Floats:
+    """The same where the faint genes were filtered out: the step between low values."""
+    gaps = np.diff(ordered[:, : len(ordered.T) // 10])
+    return medians(np.where(gaps > 0, gaps, np.nan).T)
+
+
+def _rises_in_steps(table: Any) -> bool:
+    """Whether low values repeat within each sample. Rounded ones repeat between samples too."""
+    low = np.sort(dense(table[evenly(table.shape[0], 5)], evenly(table.shape[1], 2000)))
+    low = low[:, : len(low.T) // 10]
+    n_distinct = np.count_nonzero(np.diff(low), axis=1) + 1
+    return bool(n_distinct.max() < len(low.T) / 2 and len(np.unique(low)) > n_distinct.sum() / 2)
 
 
 def _above(values: Floats, floors: Floats, scale: Scale | None) -> Floats:
