@@ -215,6 +215,9 @@ def forty_genes():
         ("Glucose", 20, False, False),
         ("Glucose", 45, True, False),
         ("QRISK", 45, False, False),
+        ("QRISK", 20, False, False),
+        ("pfs", 20, True, False),
+        ("DSS", 20, True, False),
         ("EGFP", 45, True, True),
         ("mCherry", 45, True, True),
         ("ALB", 20, False, True),
@@ -225,6 +228,30 @@ def test_a_column_among_human_symbols(load, labels, name, place, like_a_gene, is
     frame = pd.DataFrame(values[:, 1:], pd.Index(SAMPLES, name="sample"), HUMAN.split())
     frame.insert(place, name, values[:, 0] if like_a_gene else [91, 140, 77, 102, 85, 120])
     assert set(load(frame.to_csv(), labels).genes) == {*HUMAN.split(), *[name][:is_gene]}
+
+
+@pytest.mark.parametrize("place", [0, 150, 300])
+def test_clinical_columns_are_no_genes_wherever_they_stand(load, labels, place):
+    rng = np.random.default_rng(0)
+    names = np.resize(HUMAN.split(), 300)
+    frame = pd.DataFrame(rng.normal(8, 1.5, (6, 300)).round(2), SAMPLES, names)
+    # Real genes: silent or abundant under names that HGNC lacks, or named as tests are.
+    for name, values in {"SELV": 0, "CYTB": 19.25, "ALB": 21.75, "KIT": [5, 6, 7, 8, 9, 4]}.items():
+        frame.insert(75, name, values)
+    clinical = ["CRP", "OS", "TTP", "WBC", "AFP", "AGE", "PACKYRS"]
+    for name in clinical:
+        frame.insert(place + 4 * (place > 75), name, rng.integers(20, 90, 6))
+    data = load(frame.to_csv(), labels)
+    assert len(data.genes) == 304 and set(data.sample_table) == set(clinical)
+
+
+def test_a_small_panel_may_measure_a_test_but_no_finding(load, labels):
+    frame = (
+        forty_genes()
+        .iloc[:, :8]
+        .set_axis(["AR", "MET", "PSA", "WBC", "SET", "KIT", "PGR", "CRP"], axis=1)
+    )
+    assert load(frame.to_csv(), labels).genes.tolist() == frame.columns.drop("WBC").tolist()
 
 
 def test_a_gene_in_words_may_lead_the_rows(load, labels):

@@ -13,15 +13,30 @@ def unlike_values(values: Floats, genes: Floats) -> Mask:
     found = np.count_nonzero(np.isinf(values), axis=0) > 0
     if not values.size or genes.shape[1] < 3 or not np.isfinite(genes).any():
         return found
-    few = max(1, int(_FEW * genes.shape[1]))
+    few = _few(genes)
+    found |= rounded_otherwise(values, genes)
     if len(values) >= 4:
-        ours, theirs = _decimals(values), _decimals(genes)
-        found |= np.bincount(theirs, minlength=4)[ours] <= few
-        found |= (ours == 0) & (np.mean(theirs == 0) < 0.2)
         found |= are_codes(values) & (np.count_nonzero(are_codes(genes)) <= few)
     if genes.shape[1] >= 10:
         found |= _out_of_range(values, genes, few)
     return found
+
+
+def rounded_otherwise(values: Floats, genes: Floats) -> Mask:
+    """Unlike a range, decimals do not mark the most abundant genes too."""
+    ours, theirs = _decimals(values), _decimals(genes)
+    found = np.bincount(theirs, minlength=4)[ours] <= _few(genes)
+    return (found | ((ours == 0) & (np.mean(theirs == 0) < 0.2))) & (len(values) >= 4)
+
+
+def are_off(values: Floats) -> Mask:
+    """Columns that mostly lie on their floor, as a silent gene does, and are no 0/1 flags."""
+    on_floor = np.mean(values == np.fmin.reduce(values), axis=0) >= 0.5
+    return on_floor & (np.fmax.reduce(values) != 1)
+
+
+def _few(genes: Floats) -> int:
+    return max(1, int(_FEW * genes.shape[1]))
 
 
 def are_codes(values: Floats) -> Mask:

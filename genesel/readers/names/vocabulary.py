@@ -42,10 +42,10 @@ _ALONE = _either(
     "id idx index row no nr pid name barcode age sex gender race ethnicity batch plate lane well"
     " site cent(er|re) cohort study split fold replicate rep pair time timepoint time.point day"
     " week month year date visit dose treatment treated tissue stage grade survival os pfs dfs rfs"
-    " event censored dead death relapse recurrence responder smoker smoking bmi weight height rin"
-    " pmi purity depth eweight cluster tumou?r cancer control genotype histology gleason male"
-    " female follow.?up n.genes unnamed.\\d+ batch.?\\d+ n.?(count|feature)s?.\\w+"
-    " \\w+.clusters? leiden louvain n.(umis?|genes.by.counts)"
+    " dss pfi dfi event censored dead death relapse recurrence responder smoker smoking bmi weight"
+    " height rin pmi purity depth eweight cluster tumou?r cancer control genotype histology"
+    " gleason male female follow.?up n.genes unnamed.\\d+ batch.?\\d+"
+    " n.?(count|feature)s?.\\w+ \\w+.clusters? leiden louvain n.(umis?|genes.by.counts)"
 )
 
 _LABEL_NAME = re.compile(_LABEL)
@@ -82,11 +82,14 @@ _LONG_GENES = re.compile(r"(target|assay|detector|analyte|marker|variable|olink)
 _SYMBOL = re.compile(r".*symbol.*|gene|(external )?gene names?|name|assay")
 # Laboratory tests and scores that are spelt as genes are. Some are genes' symbols too.
 _TESTS = """PSA psa fPSA tPSA Ki67 KI67 ki67 Ki-67 Ki.67 LDH ldh CRP crp CEA AFP CA125 CA-125
-CA19-9 CA15-3 WBC RBC PLT HGB Hb Hgb HbA1c ALT ALP ALB AST eGFR HDL LDL SBP DBP ECOG KPS MMSE
+CA19-9 CA15-3 RBC PLT HGB Hb Hgb HbA1c ALT ALP ALB AST eGFR HDL LDL SBP DBP
 IPI NPI TMB MSI TNM FEV1 ER PR HER2 IC50 AUC TSH FSH LH FT3 FT4 fT3 fT4 hCG HCG BNP
 hsCRP BUN GFR GGT INR PTT aPTT APTT HCT MCV MCH MCHC MPV RDW ANC NLR ESR VLDL FVC LVEF BSA SUV
-SUVmax MELD SOFA APACHE NYHA NIHSS EDSS UPDRS MoCA DAS28 SLEDAI PASI"""
+SUVmax MELD SOFA APACHE MoCA DAS28 SLEDAI PASI"""
 TESTS = frozenset(_TESTS.split())
+# No assay measures these as it might PSA, so they are no genes even in a small panel.
+_FINDINGS = "WBC ECOG KPS MMSE NYHA NIHSS EDSS UPDRS"
+FINDINGS = frozenset(_FINDINGS.split())
 EMBEDDING = re.compile(r"^(X_)?(UMAP|umap|tSNE|[tT]sne|PC|pca|harmony)[_.]?\d+$|_w?snn_res")
 _SAMPLE_DATA = re.compile(
     f"{_ALONE}|{_LABEL}|{_SUMMARY}|({_SAMPLE}|{_PERSON})( ?{_ID})?"
