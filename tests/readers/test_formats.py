@@ -1,3 +1,4 @@
+import csv
 import gzip
 from collections import Counter
 
@@ -125,6 +126,15 @@ def test_a_series_matrix_without_values_labels_a_table(write, names_in):
     labels = write(series_matrix(rows.items(), values=False), "GSE1_series_matrix.txt")
     for given in (labels, f"{labels}:state"):
         assert_same(load_dataset(write(in_columns().to_csv()), given))
+
+
+def test_a_series_matrix_may_be_saved_as_a_workbook(write, tmp_path):
+    states = [f"state: {label}" for label in CLASSES]
+    text = series_matrix([("geo_accession", SAMPLES), ("characteristics_ch1", states)])
+    rows, path = csv.reader(text.splitlines(), delimiter="\t"), tmp_path / "GSE1.xlsx"
+    pd.DataFrame(list(rows)).to_excel(path, header=False, index=False)
+    assert_same(load_dataset(path, "state"))
+    assert_same(load_dataset(write(in_columns().to_csv()), f"{path}:state"))
 
 
 def test_series_matrix(write):

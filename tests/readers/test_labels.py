@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from genesel.core.errors import InputError
@@ -155,3 +156,13 @@ def test_a_catalogue_set_takes_other_labels_and_ignores_genes(write):
 def test_a_letter_encoded_in_two_ways_is_one_letter(load):
     data = load(table("b\u00e9nin", "be\u0301nin", "x"))
     assert data.classes.tolist() == ["b\u00e9nin", "b\u00e9nin", "x"]
+
+
+@pytest.mark.parametrize("first", ["sample", "diagnosis"])
+@pytest.mark.parametrize(("above", "named"), [("V", "S"), ("", "S"), ("V", ""), ("", "")])
+def test_a_label_file_may_be_turned_by_r(load, write, first, above, named):
+    samples = [f"{named}{k}" for k in range(1, 7)]
+    sheet = pd.DataFrame({first: ""} | {"sample": samples, "diagnosis": CLASSES})[::-1]
+    turned = sheet.T.set_axis([f"{above}{k}" for k in range(1, 7)], axis=1)
+    table = in_columns().set_axis(samples, axis=1)
+    assert_same(load(table.to_csv(), write(turned.to_csv(quoting=2), "labels.csv")), samples)

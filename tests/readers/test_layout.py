@@ -293,6 +293,19 @@ def test_a_layer_chooses_among_a_samples_measures(load, write):
     np.testing.assert_array_equal(load(text, labels, layer="count").values, frame.T)
 
 
+@pytest.mark.parametrize("n_genes", [3, 40])
+def test_a_stack_without_the_names_of_its_rows_is_refused(load, n_genes):
+    long = forty_genes().iloc[:, :n_genes].melt(var_name="ind", value_name="values")
+    with pytest.raises(InputError, match=r"stack\(\), which drops"):
+        load(long.assign(diagnosis=CLASSES * n_genes).to_csv())
+
+
+@pytest.mark.parametrize("n_genes", [5, 40])
+def test_a_long_table_needs_no_heads_over_its_names(load, labels, n_genes):
+    frame = forty_genes().iloc[:, :n_genes].rename_axis(None)
+    np.testing.assert_array_equal(load(frame.stack().to_csv(), labels).values, frame)
+
+
 def test_wells_of_a_long_qpcr_table_are_averaged(load):
     rows = ["a,A,20", "a,A,21", "a,B,Undetermined", "a,B,Undetermined", "b,A,25", "b,B,30"]
     text = "\n".join(["Sample Name,Target Name,CT", *rows])

@@ -48,7 +48,11 @@ def read_table(path: Path, request: Request) -> Table:
     if kind in _MATRIX_READERS:
         return _MATRIX_READERS[kind](path, request)
     if is_workbook(path):
-        grid = read_sheet(path, request.sheet)
+        sheet = read_sheet(path, request.sheet)
+        if re.match(geo.SERIES_MATRIX, sheet.text(1)):
+            return geo.read_series_matrix(path, sheet.text(), request)
+        grid = sheet.grid()
+        del sheet  # larger than the table
     else:
         text = read_text(path)
         if re.match(r"(?i)\s*<(\?xml|!doctype|html|table)", text):

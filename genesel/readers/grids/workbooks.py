@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain
@@ -15,6 +15,7 @@ import numpy as np
 from genesel.core.errors import InputError
 from genesel.core.wording import amount, listing
 from genesel.readers.files import check_size, reading, suffix
+from genesel.readers.grids.cells import spell
 from genesel.readers.grids.delimited import grid_of_rows
 from genesel.readers.grids.grid import Grid
 
@@ -27,6 +28,21 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)><(
 _CHUNK = 2**20
 
 
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    rows: list[list[Any]]
+    notes: tuple[str, ...]
+
+    def grid(self) -> Grid:
+        grid = grid_of_rows(self.path, self.rows)
+        return replace(grid, notes=grid.notes + self.notes, typed=True)
+
+    def text(self, n_rows: int | None = None) -> str:
+        """As it was before a spreadsheet opened it."""
+        return "".join("\t".join(map(spell, row)) + "\n" for row in self.rows[:n_rows])
+
+
 def is_workbook(path: Path) -> bool:
     """Sequencing services name their tab-separated text .xls, so that Excel opens it."""
     if suffix(path) != ".xls":
@@ -35,7 +51,7 @@ def is_workbook(path: Path) -> bool:
         return file.read(2) in (b"\xd0\xcf", b"PK")
 
 
-def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid:
+def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Sheet:
     from python_calamine import CalamineWorkbook
 
     with reading(path, "a workbook"), path.open("rb") as file:
@@ -53,9 +69,7 @@ def read_sheet(path: Path, sheet: str | None, advice: str | None = None) -> Grid
             raise InputError(f"{path}: several sheets hold tables: {held}. {advice}")
         check_size(path, tables[0].total_height, tables[0].total_width)
         rows: list[list[Any]] = tables[0].to_python(skip_empty_area=False)
-    notes = _undo_dates(rows)
-    grid = grid_of_rows(path, rows)
-    return replace(grid, notes=grid.notes + notes, typed=True)
+    return Sheet(path, rows, _undo_dates(rows))
 
 
 def _check_reach(path: Path) -> None:

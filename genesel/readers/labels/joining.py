@@ -14,6 +14,8 @@ from genesel.readers.names import vocabulary
 from genesel.readers.names.samples import Match, match_samples
 from genesel.readers.table import SampleData, Table
 
+_MOST_TURNED = 200  # rows of a file with its samples in columns
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -55,7 +57,7 @@ def listed_names(file: LabelFile) -> frozenset[str]:
         return frozenset()
     heads = [column[0] for column in file.columns]
     titles = [h for h in heads if vocabulary.heads_names(h) or vocabulary.is_gene_data(h)]
-    columns = [set(c) for k, c in enumerate(file.columns) if _may_be_names(c, k, file)]
+    columns = [set(c) for k, c in enumerate(file.columns) if _may_be_names(k, file.columns)]
     most = max(map(len, columns), default=0)
     named = (names for names in columns if len(names) > min(most / 2, 10))  # not the classes
     return frozenset(heads).union(*named).difference(["", *titles])
@@ -111,7 +113,9 @@ def _best_reading(file: LabelFile, table: Table) -> _Reading:
                 _refuse_rivals(file, reading)
         samples = table.data.samples.tolist()
         ours = f"has {listing(samples, 3)}" if table.has_sample_names else "names no samples"
-        theirs = next((c for c in file.columns if not _counts_rows(c, file)), file.columns[0])
+        theirs = next(
+            (c for c in file.columns if not _counts_rows(c, file.columns)), file.columns[0]
+        )
         raise InputError(
             f"{file.path}: no sample name matches. It has {listing(theirs[1:], 3)}, and"
             f" {table.data.name} {ours}."
@@ -135,9 +139,9 @@ def _readings(file: LabelFile, table: Table) -> Iterator[_Reading]:
         # Row numbers or ages on both sides would match by chance.
         if key != table.names_from and len(set(names)) == len(names) and not _are_numbers(names)
     }
+    places = [(file.columns, k) for k in range(len(file.columns)) if _may_be_names(k, file.columns)]
     rows = [list(row) for row in zip(*file.columns, strict=True)]
-    places = [(file.columns, k) for k, c in enumerate(file.columns) if _may_be_names(c, k, file)]
-    places.append((rows, 0))  # the file may lie on its side
+    places += [(rows, k) for k in _rows_of_names(rows) if _may_be_names(k, rows)]
     # Other spellings take time to try, and are not needed where one column has every name.
     samples = set(table.data.samples.tolist())
     complete = any(samples.issubset(columns[index]) for columns, index in places)
@@ -154,23 +158,35 @@ def _readings(file: LabelFile, table: Table) -> Iterator[_Reading]:
             yield _Reading(columns, index, key, names, match)
 
 
-def _may_be_names(column: list[str], index: int, file: LabelFile) -> bool:
+def _rows_of_names(rows: list[list[str]]) -> list[int]:
+    """If the file lies on its side. R's t() puts V1, V2 and so on above the names."""
+    n_top = 2 if re.fullmatch(r"V\d+", rows[0][-1]) else 1
+    heads = [row[0] for row in rows[:_MOST_TURNED]]
+    return [
+        k
+        for k, head in enumerate(heads)
+        if k < n_top or (head and heads.count(head) == 1 and vocabulary.heads_names(head))
+    ]
+
+
+def _may_be_names(index: int, columns: list[list[str]]) -> bool:
+    column = columns[index]
     if not _are_numbers(column[1:]):
         return True
-    return not _counts_rows(column, file) and (not index or vocabulary.heads_names(column[0]))
+    return not _counts_rows(column, columns) and (not index or vocabulary.heads_names(column[0]))
 
 
 def _are_numbers(texts: list[str]) -> bool:
     return not re.search(r"[^-+\d.,]", "".join(texts))
 
 
-def _counts_rows(column: list[str], file: LabelFile) -> bool:
+def _counts_rows(column: list[str], columns: list[list[str]]) -> bool:
     """R's and pandas' row numbers: under no name, and with the samples' names elsewhere."""
     if not (vocabulary.heads_row_names(column[0]) and _are_numbers(column[1:])):
         return False
     return any(
         vocabulary.heads_names(head) or (len(set(rest)) == len(rest) and not _are_numbers(rest))
-        for head, *rest in (other for other in file.columns if other is not column)
+        for head, *rest in (other for other in columns if other is not column)
     )
 
 

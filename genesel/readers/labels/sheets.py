@@ -20,16 +20,16 @@ class LabelFile:
 
 
 def read_label_file(path: Path) -> LabelFile:
-    if is_workbook(path):
-        grid = read_sheet(path, None, "Save the labels in a file of their own.")
-    elif suffix(path) == ".cls":
+    if suffix(path) == ".cls":
         labels, notes = read_cls(path)
         return LabelFile(path, [labels], notes)
-    elif re.match(geo.SERIES_MATRIX, text := read_text(path)):
+    advice = "Save the labels in a file of their own."
+    sheet = read_sheet(path, None, advice) if is_workbook(path) else None
+    text = sheet.text() if sheet else read_text(path)
+    if re.match(geo.SERIES_MATRIX, text):
         described = geo.sample_columns(path, text)
         return LabelFile(path, [[name, *texts] for name, texts in described.items()])
-    else:
-        grid = grid_of_text(path, text)
+    grid = sheet.grid() if sheet else grid_of_text(path, text)
     columns = grid.columns(range(len(grid.header)))
     first, *rest = columns[0]
     if len(columns) == 1 and first not in rest and vocabulary.is_label(first):

@@ -17,6 +17,7 @@ from genesel.readers.names import vocabulary
 from genesel.readers.table import Request
 
 _WIDEST = 60
+_STACKED = "ind"  # under this, R's stack() puts the names of the columns
 _TECHNICAL = re.compile(r"well|rep|plate|lane|row|index|^id$|^no$|unnamed", re.IGNORECASE)
 
 
@@ -45,6 +46,11 @@ def widened(
             f"{grid.path}: this is a long table, with a row for each sample and gene"
             f" ('{heads[gene]}'), but no column names the samples. Add one, headed 'sample'."
         )
+    if sample is None and named and heads[gene] == _STACKED:
+        raise InputError(
+            f"{grid.path}: this is a long table from R's stack(), which drops the rows' names."
+            " Save the table as it was before, or add them in a column headed 'sample' or 'gene'."
+        )
     if sample is None:
         return None
     values = named or [
@@ -61,13 +67,14 @@ def _gene_column(stubs: Stubs, n_numeric: int, request: Request) -> int | None:
     merits = {}
     for place, (head, *cells) in stubs.items():
         headed = vocabulary.heads_long_genes(head)
-        described = vocabulary.sample_data_among([head]) or vocabulary.heads_names(head)
+        described = vocabulary.sample_data_among([head]) or (head and vocabulary.heads_names(head))
         if head in request.columns or not (headed or (n_numeric <= 2 and not described)):
             continue
         names = set(cells)
         hits = len(names & request.expected_genes)
-        if (2 if headed or hits else 5) <= len(names) <= len(cells) / 2:
-            merits[place] = hits, headed, len(names), vocabulary.is_symbol(head)
+        if (2 if headed or hits or head == _STACKED else 5) <= len(names) <= len(cells) / 2:
+            unlisted = names.isdisjoint(request.listed_samples)
+            merits[place] = hits, headed, unlisted, len(names), vocabulary.is_symbol(head)
     return max(merits, key=merits.__getitem__, default=None)
 
 
