@@ -95,16 +95,15 @@ class SavedModel:
 
     def columns(self, answers: Answers) -> dict[str, np.ndarray]:
         """A flagged sample has no prediction."""
-        scores, predicted, flags, _ = answers.predictions
-        scores = np.where(flags[:, None] == "", scores, np.nan)
+        predictions, scores = answers.predictions, answers.predictions.trusted_scores
         if self.classes:
-            columns = {"predicted": np.where(flags == "", np.array(self.classes)[predicted], "")}
+            columns = {"predicted": np.array([*self.classes, ""])[predictions.trusted_classes]}
             columns |= {f"p_{name}": p for name, p in zip(self.classes, scores.T, strict=True)}
         elif self.named.outcome == Survival.kind:
             columns = risk_columns(scores)
         else:
             columns = {"predicted": scores[:, 0]}
-        return {"sample": answers.study.samples, **columns, "flag": flags}
+        return {"sample": answers.study.samples, **columns, "flag": predictions.flags}
 
 
 def load_model(path: str | os.PathLike[str]) -> SavedModel:

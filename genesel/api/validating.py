@@ -103,7 +103,7 @@ def _validation(named: NamedModel, answers: Answers) -> Validation:
     if isinstance(outcome, Classes):
         foreign = range(len(named.classes), len(outcome.names))
         scores = np.pad(scores, [(0, 0), (0, len(foreign))])
-        predicted = np.where(flags == "", predicted, -1)
+        predicted = predictions.trusted_classes
     samples, (groups, cohorts) = np.arange(len(flags)), numbered_samples(study)
     terms = standardized(named.model.covariates, coded(named.covariates, study.covariates))
     every = HeldOut(
@@ -146,8 +146,8 @@ def log_accuracy(named: NamedModel, answers: Answers, was_asked: bool) -> None:
         if was_asked and not named.covariates:  # else a file may have been given for those
             raise
         return
-    scores, predicted, flags, _ = answers.predictions
-    samples, answered = np.arange(len(flags)), np.where(flags == "", predicted, -1)
+    scores, answered = answers.predictions.scores, answers.predictions.trusted_classes
+    samples = np.arange(len(scores))
     every = HeldOut(outcome, scores, answered, samples, samples, None, samples * 0, locked=True)
     held = every[outcome.known]
     log.info(

@@ -23,6 +23,15 @@ class Predictions(NamedTuple):
     flags: Names
     notes: tuple[str, ...]
 
+    @property
+    def trusted_scores(self) -> Floats:
+        return np.where(self.flags[:, None] == "", self.scores, np.nan)
+
+    @property
+    def trusted_classes(self) -> Ints:
+        """A flagged sample has -1, which is no class."""
+        return np.where(self.flags == "", self.predicted, -1)
+
 
 @dataclass(frozen=True, eq=False)
 class Model:

@@ -9,11 +9,11 @@ from genesel.pipeline.parts import from_plain
 from genesel.report import figures
 from genesel.report.compared_runs import compared_quantity, compared_runs
 from genesel.report.page import Section, filled_columns
+from genesel.report.spelling import PROPER_NAMES
 from genesel.report.tables import Run
 from genesel.settings.outputs import Statistics
 
 MOST_FIGURES_OF_A_KIND = 4
-_NAMES = {"auc": "AUC", "c_index": "Harrell's C"}
 
 
 def accuracy_sections(run: Run) -> Iterator[Section]:
@@ -105,7 +105,7 @@ def method_tests(run: Run, settings: Statistics) -> tuple[dict[str, pd.DataFrame
 
     runs, flattered = compared_runs(run, settings)
     quantity = compared_quantity(run, settings)
-    title = f"Mean {_NAMES.get(quantity, quantity.replace('_', ' '))}"
+    title = f"Mean {PROPER_NAMES.get(quantity, quantity.replace('_', ' '))}"
     lsd = statistics.fisher_lsd(runs, "full").rename(columns={"p": "p_full"})
     for model in ("additive", "blocks"):
         lsd[f"p_{model}"] = statistics.fisher_lsd(runs, model)["p"]

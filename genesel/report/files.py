@@ -8,6 +8,7 @@ import pandas as pd
 from genesel.report.comparison import compared
 from genesel.report.layout import laid_out
 from genesel.report.page import Report, Section, filled_columns, with_files
+from genesel.report.spelling import PROPER_NAMES
 from genesel.report.tables import Run
 from genesel.settings.outputs import Layout
 from genesel.spec.axes import label
@@ -22,8 +23,7 @@ _MEANINGS = {
 _CAPTIONS = {
     "accuracy": "Held-out accuracy (%)",
     "balanced_accuracy": "Held-out balanced accuracy (%)",
-    "auc": "Held-out AUC",
-    "c_index": "Held-out Harrell's C",
+    **{metric: f"Held-out {name}" for metric, name in PROPER_NAMES.items()},
     "r": "Held-out correlation r",
 }
 _COMPARISONS = {

@@ -5,6 +5,8 @@ import numpy as np
 from genesel.evaluation.intervals import Interval
 from genesel.evaluation.metrics import PERCENTAGES
 
+PROPER_NAMES = {"auc": "AUC", "c_index": "Harrell's C"}  # of metrics
+
 
 def spelled(metric: str, figure: Interval, limits: str = "", sign: str = "") -> str:
     """Such as 93.1% (85.0 to 97.7). `limits` names the interval; a sign of + marks a difference."""

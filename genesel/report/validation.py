@@ -70,7 +70,7 @@ def _headline(validation: Validation, assessment: Assessment) -> str:
 def _samples(validation: Validation) -> pd.DataFrame:
     """A flagged sample has its true outcome, and no prediction."""
     every, flags = validation.every, validation.predictions.flags
-    scores = np.where(flags[:, None] == "", every.scores, np.nan)
+    scores = validation.predictions._replace(scores=every.scores).trusted_scores
     predicted = every.predicted if validation.model.classes else scores[:, 0]
     answered = replace(every, scores=scores, predicted=predicted)
     columns = {"sample": validation.study.samples}

@@ -11,12 +11,12 @@ from genesel.evaluation.held_out import HeldOut, Question
 from genesel.evaluation.intervals import interval
 from genesel.report.kinds import class_figures
 from genesel.report.page import Section, filled_columns
-from genesel.report.spelling import percent, spelled
+from genesel.report.spelling import PROPER_NAMES, percent, spelled
 
 LABELS = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
-    "auc": "AUC",
+    "auc": PROPER_NAMES["auc"],
     "sensitivity": "sensitivity",
     "specificity": "specificity",
     "ppv": "positive predictive value",
@@ -75,7 +75,8 @@ def _each_class(held: HeldOut) -> Section:
         "recall": [percent(interval(classes.recall(held, k), held)) for k in labels],
     }
     if len(names) > 2:
-        table["AUC"] = [spelled("auc", interval(classes.class_auc(held, k), held)) for k in labels]
+        aucs = (interval(classes.class_auc(held, k), held) for k in labels)
+        table[LABELS["auc"]] = [spelled("auc", auc) for auc in aucs]
     pooling = " It is the mean over the cohorts, however few of the class each has." * bool(
         held.by_cohort
     )

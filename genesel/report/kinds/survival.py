@@ -11,11 +11,11 @@ from genesel.evaluation.pairs import patient_shares
 from genesel.pipeline.forecasts import risk_columns
 from genesel.report.kinds import outcome_figures
 from genesel.report.page import Section, filled_columns
-from genesel.report.spelling import percent
+from genesel.report.spelling import PROPER_NAMES, percent
 
 LABELS = {
-    "c_index": "Harrell's C",
-    "auc": "AUC at the horizon",
+    "c_index": PROPER_NAMES["c_index"],
+    "auc": f"{PROPER_NAMES['auc']} at the horizon",
     "brier": "Brier score at the horizon",
     "calibration_slope": "calibration slope",
     "hazard_ratio": "hazard ratio of high to low risk",
