@@ -92,7 +92,8 @@ def fit_chain(
     """The chain, and the training rows after it, with no gap left."""
     chain, reads = _normaliser(table, design, candidates, method)
     X = chain(table)
-    if reads and reads.goes_with(design.outcome.bands):
+    # Types of cells truly differ in their RNA.
+    if reads and not design.cells and reads.goes_with(design.outcome.bands):
         X = reads.thinned(X, np.searchsorted(candidates.columns, chain.genes))
     if has_offsets(table, design):
         X = without_telling_gaps(X, design.outcome.bands, design.cohorts)
