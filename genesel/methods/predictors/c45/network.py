@@ -15,12 +15,14 @@ from genesel.kernels.memory import aligned
 from genesel.kernels.processor import HAS_AVX512, PART_BYTES
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import convert, gather, load, load_part, store, view, where
-from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows
+from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, of_class
 
 LANES = 16  # words in a slot
 
 _SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
+_CLASS_BITS = 32
+_CLASS_MASK = 2**_CLASS_BITS - 1
 _EIGHT = np.arange(8)
 
 
@@ -28,6 +30,7 @@ class SortingNetwork(NamedTuple):
     """The arrays from `rows` on have an entry for each row of the node, class by class."""
 
     steps: NDArray[np.uint32]  # a step's eight places in the slots, and its kind
+    present: Ints  # each class that the node has, under its number of rows
     runs: Ints  # where each sorted run starts
     rows: Ints
     class_starts: Ints  # where the entry's class starts
@@ -52,7 +55,7 @@ def new_slots(n_rows: int, word: type, highest: int = -1) -> NDArray:
 
 def new_network(n_rows: int) -> SortingNetwork:
     steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
-    return SortingNetwork(steps, *np.empty((6, n_rows + 1), np.int64))
+    return SortingNetwork(steps, *np.empty((7, n_rows + 1), np.int64))
 
 
 @compact_inline
@@ -63,9 +66,9 @@ def home(i: int) -> int:
 
 @compact_inline
 def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Schedule:
-    n = n_steps = n_present = 0
-    for k in range(len(classes.rows)):
-        start = n
+    n, n_steps, n_present = 0, 0, _list_classes(network.present, classes, rows)
+    for turn in range(n_present):
+        k, start = network.present[turn] & _CLASS_MASK, n
         for i in range(np.int64(classes.first[k]), np.int64(classes.stop[k])):
             word = rows[i] & classes.rows[k, i]
             while word:
@@ -73,15 +76,27 @@ def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Sc
                 n += 1
                 word &= word - ONE
         for i in range(n - start + 1):
-            network.runs[n_present + i] = start + i
-        n_steps = _merge_runs(network, n_steps, n_present, n_present + n - start)
-        n_present += n > start
+            network.runs[turn + i] = start + i
+        n_steps = _merge_runs(network, n_steps, turn, turn + n - start)
         for i in range(start, n):
             network.class_starts[i], network.class_stops[i] = start, n
             network.by_class[i] = network.line[i]
     # J48 wants a tenth of the mean class on each side of a cut, but from 2 to 25 rows.
     least = int(min(max(0.1 * n / len(classes.rows), 2.0), 25.0) - EPSILON) + 1
     return Schedule(n, least, n_steps, _merge_runs(network, n_steps, 0, n_present))
+
+
+@compact_inline
+def _list_classes(present: Ints, classes: ClassRows, rows: Bits) -> int:
+    """Smallest first, so that neighbours, which get merged, are of like size."""
+    count = 0
+    for k in range(len(classes.rows)):
+        entry, place = of_class(classes, k, rows) << _CLASS_BITS | k, count
+        if entry > _CLASS_MASK:
+            while place and present[place - 1] > entry:
+                present[place], place = present[place - 1], place - 1
+            present[place], count = entry, count + 1
+    return count
 
 
 @compact_inline
@@ -113,22 +128,31 @@ def _merge_runs(network: SortingNetwork, n_steps: int, first: int, stop: int) ->
 
 @compact_inline
 def _plan_merge(network: SortingNetwork, n_steps: int, start: int, middle: int, stop: int) -> int:
-    """Batcher's bitonic merge, three of its stages at a time."""
-    line = network.line
-    for i in range((middle - start) // 2):
-        line[start + i], line[middle - 1 - i] = line[middle - 1 - i], line[start + i]
-    shift = 0
-    while 8 << shift < stop - start:
-        shift += 3
-    while shift >= 0:
-        group = start
-        while group < stop:
-            for first in range(group, min(group + (1 << shift), stop - (1 << shift))):
+    """Batcher's bitonic merge, three of its stages at a time, and depth first for the cache.
+
+    The shorter run stands first. Steps that none of its places reach would find nothing to do.
+    """
+    _reverse(network.line, start, middle)
+    shorter = min(middle - start, stop - middle)
+    if shorter < middle - start:
+        _reverse(network.line, start, stop)
+    top = 0
+    while 8 << top < stop - start:
+        top += 3
+    for group in range(start, stop, 8):
+        shift = top if group == start else (lowest(np.uint64(group - start)) // 3 - 1) * 3
+        while shift >= 0:
+            for first in range(group, min(group + min(1 << shift, shorter), stop - (1 << shift))):
                 count = min(8, (stop - first - 1 >> shift) + 1)
                 n_steps = _add_step(network, n_steps, first, 1 << shift, count, _MERGE_8)
-            group += 8 << shift
-        shift -= 3
+            shift -= 3
     return n_steps
+
+
+@compact_inline
+def _reverse(line: Ints, start: int, stop: int) -> None:
+    for i in range((stop - start) // 2):
+        line[start + i], line[stop - 1 - i] = line[stop - 1 - i], line[start + i]
 
 
 @compact_inline
