@@ -169,11 +169,6 @@ def _add_step(
 
 
 @compact_inline
-def read(slots: Ints, place: int, key: type) -> Any:
-    return view(load(slots, place, LANES), key)
-
-
-@compact_inline
 def _read_part(slots: Ints, place: int, key: type) -> Any:
     return view(load_part(slots, place, LANES), key)
 

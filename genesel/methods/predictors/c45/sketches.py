@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from genesel.kernels.arrays import Ints
 from genesel.kernels.jit import compact_inline
 from genesel.kernels.memory import aligned
+from genesel.kernels.processor import PART_BYTES
 from genesel.kernels.subsets import Bits, members, popcount, size
 from genesel.kernels.vectors import (
     at,
@@ -31,7 +32,6 @@ from genesel.methods.predictors.c45.network import (
     SortingNetwork,
     home,
     new_slots,
-    read,
     run,
     write,
 )
@@ -40,6 +40,7 @@ from genesel.methods.predictors.c45.splits import FixedPoint
 
 _BLOCK = 64  # genes whose classes are sorted at once
 _PER_WORD = _BLOCK // LANES
+_SCANNED = min(LANES, PART_BYTES // 4)  # words at once, whose running sums stay in registers
 _LINE = 64  # bytes of grades that fill a slot once they are keys
 _LOG_ERROR = 0.01  # _log2 is within 0.008; the rest covers roundings too small to count
 # Sketches do not pay with fewer genes, or with more chained ones, which are worked out exactly.
@@ -72,6 +73,7 @@ class Sketcher(NamedTuple):
     lines: NDArray[np.uint8]  # the same memory
     changes: NDArray[np.unsignedinteger]  # for each entry of the network, plus half their range
     information: NDArray[np.signedinteger]  # of the cut that has so many rows on its left, times n
+    offsets: NDArray[np.signedinteger]  # the same, less the bias in these rows' changes
 
 
 def _word(grades: Grades) -> type:
@@ -93,9 +95,9 @@ def new_sketcher(samples: Presorted) -> Sketcher:
     pays = len(samples.order) >= _FEWEST_GENES and n_chained <= _CHAINED_SHARE * width
     changes = np.empty(n_rows, f"u{2 * samples.grades.itemsize}")
     slots = new_slots(n_rows, _word(samples.grades))
-    information = np.empty(n_rows, f"i{changes.itemsize}")
+    sums = np.empty((2, n_rows), f"i{changes.itemsize}")
     keys = new_slots(n_rows, np.int64)
-    return Sketcher(pays, samples.spacing, keys, slots, slots.view(np.uint8), changes, information)
+    return Sketcher(pays, samples.spacing, keys, slots, slots.view(np.uint8), changes, *sums)
 
 
 @compact_inline
@@ -141,14 +143,15 @@ def sketch(
             byte = (place * _PER_WORD + gene % _BLOCK) * (half_bits // 8)
             grade = view(load(sketcher.lines, byte, _LINE), grades.dtype.type)
             write(slots, place, convert(grade, key) << half_bits | sketcher.changes[i])
+            prefetch(grades, network.rows[i] * grades.shape[1] + gene + _BLOCK)
         run(slots, network.steps, schedule.class_steps, schedule.all_steps, key)
-        ahead = grades, gene + _BLOCK
-        gain, information, n_cuts = _scan(sketcher, network, schedule, doubt, ahead)
-
-        price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit - under
-        net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
-        store(bounds.gain, gene, net * (1 / (unit * schedule.n)))
-        store(bounds.ratio, gene, net / convert(information, np.float32))
+        for lane in range(0, LANES, _SCANNED):
+            gain, information, n_cuts = _scan(sketcher, network.line, schedule, doubt, lane)
+            price = (_log2(max(n_cuts, 1)) - _LOG_ERROR) * unit - under
+            net = where(n_cuts > 0, max(convert(gain, np.float32) - price, 0), 0)
+            first = gene + lane * genes_at_once // LANES
+            store(bounds.gain, first, net * (1 / (unit * schedule.n)))
+            store(bounds.ratio, first, net / convert(information, np.float32))
     return ((under + over) / unit + 2 * _LOG_ERROR) / schedule.n
 
 
@@ -183,6 +186,7 @@ def _round(
         running = round(exact)
         sketcher.changes[i], so_far = running - so_far + bias, running
         sketcher.information[i] = int((f[n] - f[i] - f[n - i]) * scale)
+        sketcher.offsets[i] = sketcher.information[i] - i * bias
         below, above = max(below, exact - running), max(above, running - exact)
         if to_do == 0:
             under, over, below, above = under + below, over + above, 0.0, 0.0
@@ -191,38 +195,39 @@ def _round(
 
 @compact_inline
 def _scan(
-    sketcher: Sketcher,
-    network: SortingNetwork,
-    schedule: Schedule,
-    doubt: int,
-    ahead: tuple[Grades, int],
+    sketcher: Sketcher, line: Ints, schedule: Schedule, doubt: int, lane: int
 ) -> tuple[Any, Any, Any]:
-    """The highest gain, the least information of a cut that may be J48's, and the valid cuts.
-
-    Meanwhile the grades of a column that lies ahead are fetched.
-    """
-    slots, line, information = sketcher.keys, network.line, sketcher.information
+    """The highest gain, the least information of a cut that may be J48's, and the valid cuts."""
+    slots, information = sketcher.keys[lane:], sketcher.information
     n, least, kind = schedule.n, schedule.least, information.dtype.type
-    half_bits, (grades, column) = np.iinfo(kind).bits // 2, ahead
-    bias, change_mask = 1 << half_bits - 1, (1 << half_bits) - 1
-    changes = n_cuts = best = view(filled(0, LANES), kind)
+    half_bits = np.iinfo(kind).bits // 2
+    change_mask = (1 << half_bits) - 1
+    changes = n_cuts = best = least_information = view(filled(0, _SCANNED), kind)
     for i in range(least - 1):
-        changes = changes + (read(slots, at(line, i), kind) & change_mask)
+        changes = changes + (_read(slots, at(line, i), kind) & change_mask)
+    place = at(line, least - 1)
+    key = _read(slots, place, kind)
+    changes, grade = changes + (key & change_mask), key >> half_bits
     for left in range(least, n - least + 1):
-        prefetch(grades, at(network.rows, left) * grades.shape[1] + column)
-        key, next_key = read(slots, at(line, left - 1), kind), read(slots, at(line, left), kind)
-        changes = changes + (key & change_mask)
-        valid = next_key >> half_bits > (key >> half_bits) + (sketcher.spacing - 1)
-        gain = where(valid, changes + (at(information, left) - left * bias), 0)
+        key = _read(slots, at(line, left), kind)
+        valid = key >> half_bits > grade + (sketcher.spacing - 1)
+        gain = where(valid, changes + at(sketcher.offsets, left), 0)
         best, n_cuts = max(best, gain), where(valid, n_cuts + 1, n_cuts)
-        write(slots, at(line, left - 1), gain)
+        write(slots, place, gain)
+        changes, grade, place = changes + (key & change_mask), key >> half_bits, at(line, left)
 
     # Cuts equally far from the two ends have the same information, which falls towards the ends.
-    beaten, least_information = best - doubt, view(filled(0, LANES), kind)
+    beaten = best - doubt
     for left in range(n // 2, least - 1, -1):
-        gain = max(read(slots, at(line, left - 1), kind), read(slots, at(line, n - left - 1), kind))
+        low, high = at(line, left - 1), at(line, n - left - 1)
+        gain = max(_read(slots, low, kind), _read(slots, high, kind))
         least_information = where(beaten > gain, least_information, at(information, left))
     return best, least_information, n_cuts
+
+
+@compact_inline
+def _read(slots: Ints, place: int, kind: type) -> Any:
+    return view(load(slots, place, _SCANNED), kind)
 
 
 @compact_inline
