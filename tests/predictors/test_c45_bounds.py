@@ -18,11 +18,9 @@ N_GENES = 64
 
 
 @compact_kernel
-def fill_and_sketch(chooser, classes, rows, bounds):
+def fill_and_sketch(chooser, classes, rows, table, bounds):
     schedule = make_schedule(chooser.network, classes, rows)
-    fill(
-        chooser.table, chooser.keys, chooser.common.genes, chooser.network, schedule, chooser.fixed
-    )
+    fill(table, chooser.keys, chooser.common.genes, chooser.network, schedule, chooser.fixed)
     return sketch(
         bounds, chooser.common, N_GENES, chooser.sketcher, chooser.network, schedule, chooser.fixed
     )
@@ -44,10 +42,10 @@ def test_tables_equal_the_twin_and_sketches_bound_them(n_rows, n_classes):
     X = (X * rng.choice([1, 1000], N_GENES)).round()
     samples = presort(Training.of_classes(X, y, np.arange(n_rows), n_classes))
     chooser = new_chooser(samples, 0)
-    table, bounds = chooser.table, chooser.bounds
+    table, bounds = new_best_cuts(N_GENES), chooser.bounds
     for size in n_rows, *rng.integers(4, n_rows, 100):
         rows = rng.permutation(n_rows)[:size]
-        error = fill_and_sketch(chooser, samples.classes, pack(rows, n_rows), bounds)
+        error = fill_and_sketch(chooser, samples.classes, pack(rows, n_rows), table, bounds)
         assert (table.ratio <= bounds.ratio).all()
         assert (table.gain <= bounds.gain).all()
         assert (table.gain >= bounds.gain - error).all()

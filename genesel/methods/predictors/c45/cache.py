@@ -1,4 +1,4 @@
-"""Which slot holds the digest for a set of rows. When all are taken, an idle one is reused."""
+"""Which slot holds what is known of a set of rows. When all are taken, an idle one is reused."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from genesel.kernels.rng import mix
 from genesel.kernels.subsets import Bits, copy
 
 SCRATCH = 0  # a slot that is never filed, so that fresh zeros are an empty cache
+MOST_WORTH = 32
 
 _END = SCRATCH
 _SIGHTINGS = 2**18
-_MOST_CREDIT = 3
+_MOST_HITS = 3  # that a slot gets credit for
 
 
 class Cache(NamedTuple):
@@ -23,7 +24,7 @@ class Cache(NamedTuple):
     heads: Ints  # each chain's first slot
     links: Ints  # each slot's successor
     rows: Bits
-    credit: NDArray[np.uint8]  # a hit adds one, and the passing hand takes one
+    credit: NDArray[np.uint8]  # a hit adds its worth, and the passing hand takes one
     hand: Ints
     sighted: NDArray[np.uint32]  # the hashes of rows that were turned away
 
@@ -40,14 +41,17 @@ def new_cache(n_slots: int, n_words: int) -> Cache:
 
 
 @compact_inline
-def find(cache: Cache, rows: Bits, wary: bool) -> tuple[int, bool]:
-    """The rows' slot, and whether they had it before. If wary, it is SCRATCH the first time."""
+def find(cache: Cache, rows: Bits, worth: int, wary: bool) -> tuple[int, bool]:
+    """The rows' slot, and whether they had it before. If wary, it is SCRATCH the first time.
+
+    `worth`, from 1 to MOST_WORTH, says how much work the slot saves.
+    """
     code = _hash(rows)
     chain = _chain(cache, code)
     slot = cache.heads[chain]
     while slot != _END:
         if _same(cache.rows[slot], rows):
-            cache.credit[slot] = min(cache.credit[slot] + 1, _MOST_CREDIT)
+            cache.credit[slot] = min(cache.credit[slot] + worth, _MOST_HITS * worth)
             return slot, True
         slot = cache.links[slot]
     if wary and cache.sighted[code % _SIGHTINGS] != code:
@@ -55,6 +59,7 @@ def find(cache: Cache, rows: Bits, wary: bool) -> tuple[int, bool]:
         return SCRATCH, False
     slot = _vacate(cache)
     copy(rows, cache.rows[slot])
+    cache.credit[slot] = worth - 1
     cache.links[slot], cache.heads[chain] = cache.heads[chain], slot
     return slot, False
 

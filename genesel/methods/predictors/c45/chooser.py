@@ -10,7 +10,14 @@ from genesel.kernels.jit import compact_inline
 from genesel.kernels.memory import aligned
 from genesel.kernels.subsets import ONE, Bits, flip, holds, lowest, padded, popcount, size
 from genesel.kernels.vectors import filled, greatest, load, to_bits, where
-from genesel.methods.predictors.c45.cache import SCRATCH, Cache, cache_bytes, find, new_cache
+from genesel.methods.predictors.c45.cache import (
+    MOST_WORTH,
+    SCRATCH,
+    Cache,
+    cache_bytes,
+    find,
+    new_cache,
+)
 from genesel.methods.predictors.c45.digests import (
     LISTED,
     UNLISTED,
@@ -53,9 +60,11 @@ from genesel.methods.predictors.c45.splits import (
     fill,
     new_best_cuts,
     new_fixed_point,
+    table_bytes,
 )
 
 SPARSE = 8  # a subset with less than one gene in so many would often miss a shortlist
+_FOR_TABLES = 1 / 32  # of the memory
 
 # A subset's *own columns* are its genes' grades, copied side by side so that a sketch skips the
 # other genes. The copy is made only where it saves more than it costs:
@@ -81,8 +90,9 @@ class Chooser(NamedTuple):
     sketcher: Sketcher
     cache: Cache
     digests: Digests
+    unsettled: Cache  # the nodes whose digests have left a subset unsure
+    tables: BestCuts  # theirs, slots by genes
     bounds: Bounds
-    table: BestCuts
     common: Columns  # all genes
     own: Columns  # the subset's
     whole: Bits  # all of the own columns
@@ -93,7 +103,8 @@ class Chooser(NamedTuple):
 
 def new_chooser(samples: Presorted, memory: int) -> Chooser:
     (n_rows, width), n_words = samples.keys.shape, samples.classes.rows.shape[1]
-    n_slots = max(2, memory // (digest_bytes(width) + cache_bytes(n_words)))
+    n_slots = 2 + int(memory * (1 - _FOR_TABLES)) // (digest_bytes(width) + cache_bytes(n_words))
+    n_tables = 2 + int(memory * _FOR_TABLES) // (table_bytes(width) + cache_bytes(n_words))
     own = aligned((n_rows, padded(int(width * _MOST_GENES_TO_COPY))), samples.grades.dtype.type)
     return Chooser(
         len(samples.order),
@@ -103,8 +114,9 @@ def new_chooser(samples: Presorted, memory: int) -> Chooser:
         new_sketcher(samples),
         new_cache(n_slots, n_words),
         new_digests(n_slots, width),
+        new_cache(n_tables, n_words),
+        new_best_cuts(n_tables, width),
         new_bounds(width),
-        new_best_cuts(width),
         new_columns(samples.grades, samples.chained),
         new_columns(own, np.zeros_like(samples.chained)),
         np.zeros_like(samples.chained),
@@ -148,36 +160,46 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
 
     A sparse subset gets a table of its own. Others share the node's digest, which is made from a
-    sketch, and made again from the whole table when it first leaves one unsure. Where new nodes
-    abound, most never come again, so at first sight only the subset's own columns are worked on.
+    sketch, and its whole table once that has left one unsure. Where new nodes abound, most never
+    come again, so at first sight only the subset's own columns are worked on.
     """
-    digests, table, state = chooser.digests, chooser.table, chooser.state[0]
-    slot, known = (SCRATCH, False) if state.sparse else find(chooser.cache, rows, state.copied)
+    digests, state = chooser.digests, chooser.state[0]
+    worth = 1 + (MOST_WORTH - 1) * size(rows) // len(chooser.keys)
+    slot, known = SCRATCH, False
+    if not state.sparse:
+        slot, known = find(chooser.cache, rows, worth, state.copied)
     gene, cut = consult(digests, slot, subset) if known else (UNSURE, 0)
     if gene > UNSURE:
         return gene, cut, 0
 
-    if known and digests.error[slot] == 0:  # made from the whole table already
-        slot = SCRATCH
-        _list_own_genes(chooser, subset)
-    schedule = make_schedule(chooser.network, classes, rows)
-    columns, genes = chooser.common, chooser.common.genes
+    kept, filled_in = find(chooser.unsettled, rows, worth, False) if known else (SCRATCH, False)
+    table, columns, genes = _table(chooser, kept), chooser.common, chooser.common.genes
     if slot == SCRATCH:
         columns, genes = chooser.own, chooser.own.genes[: state.n_genes]
         subset = chooser.whole[: (state.n_genes + 63) // 64]
-    column = UNSURE
-    if chooser.sketcher.pays and not (state.sparse or known):
-        state.new_rows += schedule.n
-        column, cut = _decide_by_sketch(chooser, slot, schedule, columns, subset)
-    if column <= UNSURE:
-        fill(table, chooser.keys, genes, chooser.network, schedule, chooser.fixed)
-        if slot != SCRATCH:
+    column, work = UNSURE, 0
+    if not filled_in:
+        schedule = make_schedule(chooser.network, classes, rows)
+        work = schedule.n * len(genes)
+        if chooser.sketcher.pays and not (state.sparse or known):
+            state.new_rows += schedule.n
+            column, cut = _decide_by_sketch(chooser, slot, schedule, columns, subset)
+        if column <= UNSURE:
+            fill(table, chooser.keys, genes, chooser.network, schedule, chooser.fixed)
+        if column <= UNSURE and slot != SCRATCH:
             set_levels(digests, slot, table.gain, 0.0)
             unlisted = max(_high_ratio(table.ratio, LISTED) - 3 * EPSILON, 0.0)
             set_shortlist(digests, slot, table, genes, unlisted)
+    if column <= UNSURE:
         column = choose(table, subset)
         cut = table.cut[column]
-    return NO_GENE if column == NO_GENE else genes[column], cut, schedule.n * len(genes)
+    return NO_GENE if column == NO_GENE else genes[column], cut, work
+
+
+@compact_inline
+def _table(chooser: Chooser, slot: int) -> BestCuts:
+    tables = chooser.tables
+    return BestCuts(tables.gain[slot], tables.ratio[slot], tables.cut[slot])
 
 
 @compact_inline
@@ -188,8 +210,8 @@ def _decide_by_sketch(
 
     More columns are worked out where there are more genes, as being unsure then costs more.
     """
-    network, bounds, table, picked = chooser.network, chooser.bounds, chooser.table, chooser.picked
-    width, column, cut = 64 * len(subset), UNSURE, 0
+    network, bounds, picked = chooser.network, chooser.bounds, chooser.picked
+    table, width, column, cut = _table(chooser, SCRATCH), 64 * len(subset), UNSURE, 0
     error = sketch(bounds, columns, width, chooser.sketcher, network, schedule, chooser.fixed)
     for wanted in min(9 + width // 300, LISTED - 16), LISTED:
         count, unlisted = _promising(bounds.ratio[:width], wanted, columns.chained, picked)

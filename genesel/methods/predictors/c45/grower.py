@@ -63,8 +63,8 @@ class Grower:
     def _workspace(self, thread: int) -> tuple[Nodes, Chooser]:
         if thread not in self._workspaces:
             nodes = new_nodes(len(self._data.y), self._tests.shape[1])
-            # Each further thread gets less, so that many cores need little more than a few.
-            memory = self._memory // (1 + thread)
+            # From the third on, threads get less, so that many cores need little more than a few.
+            memory = self._memory // max(1, thread)
             self._workspaces[thread] = nodes, new_chooser(self._samples, memory)
         return self._workspaces[thread]
 

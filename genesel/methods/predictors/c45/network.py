@@ -15,14 +15,13 @@ from genesel.kernels.memory import aligned
 from genesel.kernels.processor import HAS_AVX512, PART_BYTES
 from genesel.kernels.subsets import ONE, Bits, lowest
 from genesel.kernels.vectors import convert, gather, load, load_part, store, view, where
-from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows, of_class
+from genesel.methods.predictors.c45.presorted import EPSILON, ClassRows
 
 LANES = 16  # words in a slot
 
 _SPARES = 32  # slots that fill up short steps; with only one, each step would wait for the last
 _SORT_2, _SORT_4, _SORT_8, _MERGE_8 = range(4)
-_CLASS_BITS = 32
-_CLASS_MASK = 2**_CLASS_BITS - 1
+_MOST_ROWS = 2**16
 _EIGHT = np.arange(8)
 
 
@@ -30,7 +29,8 @@ class SortingNetwork(NamedTuple):
     """The arrays from `rows` on have an entry for each row of the node, class by class."""
 
     steps: NDArray[np.uint32]  # a step's eight places in the slots, and its kind
-    present: Ints  # each class that the node has, under its number of rows
+    ascending: Ints  # the node's rows
+    present: Ints  # for each of their classes, its size times _MOST_ROWS plus where it starts there
     runs: Ints  # where each sorted run starts
     rows: Ints
     class_starts: Ints  # where the entry's class starts
@@ -55,7 +55,7 @@ def new_slots(n_rows: int, word: type, highest: int = -1) -> NDArray:
 
 def new_network(n_rows: int) -> SortingNetwork:
     steps = np.empty((n_rows * n_rows.bit_length() ** 2 + 1, 9), np.uint32)  # ample
-    return SortingNetwork(steps, *np.empty((7, n_rows + 1), np.int64))
+    return SortingNetwork(steps, *np.empty((8, n_rows + 1), np.int64))
 
 
 @compact_inline
@@ -66,15 +66,12 @@ def home(i: int) -> int:
 
 @compact_inline
 def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Schedule:
-    n, n_steps, n_present = 0, 0, _list_classes(network.present, classes, rows)
+    n, n_steps, n_present = 0, 0, _list_classes(network, classes, rows)
     for turn in range(n_present):
-        k, start = network.present[turn] & _CLASS_MASK, n
-        for i in range(np.int64(classes.first[k]), np.int64(classes.stop[k])):
-            word = rows[i] & classes.rows[k, i]
-            while word:
-                network.rows[n], network.line[n] = 64 * i + lowest(word), home(n)
-                n += 1
-                word &= word - ONE
+        start, (count, first) = n, divmod(network.present[turn], _MOST_ROWS)
+        for row in network.ascending[first : first + count]:
+            network.rows[n], network.line[n] = row, home(n)
+            n += 1
         for i in range(n - start + 1):
             network.runs[turn + i] = start + i
         n_steps = _merge_runs(network, n_steps, turn, turn + n - start)
@@ -87,16 +84,23 @@ def make_schedule(network: SortingNetwork, classes: ClassRows, rows: Bits) -> Sc
 
 
 @compact_inline
-def _list_classes(present: Ints, classes: ClassRows, rows: Bits) -> int:
+def _list_classes(network: SortingNetwork, classes: ClassRows, rows: Bits) -> int:
     """Smallest first, so that neighbours, which get merged, are of like size."""
-    count = 0
-    for k in range(len(classes.rows)):
-        entry, place = of_class(classes, k, rows) << _CLASS_BITS | k, count
-        if entry > _CLASS_MASK:
+    ascending, present = network.ascending, network.present
+    n = first = n_present = 0
+    for i in range(len(rows)):
+        word = rows[i]
+        while word:
+            ascending[n] = 64 * i + lowest(word)
+            n += 1
+            word &= word - ONE
+    for stop in range(1, n + 1):
+        if stop == n or classes.of_row[ascending[stop]] != classes.of_row[ascending[first]]:
+            entry, place = (stop - first) * _MOST_ROWS + first, n_present
             while place and present[place - 1] > entry:
                 present[place], place = present[place - 1], place - 1
-            present[place], count = entry, count + 1
-    return count
+            present[place], n_present, first = entry, n_present + 1, stop
+    return n_present
 
 
 @compact_inline

@@ -10,7 +10,8 @@ from genesel.core.training import Training
 from genesel.kernels.arrays import Floats, Ints
 from genesel.kernels.jit import compact_inline, compact_kernel
 from genesel.kernels.memory import aligned
-from genesel.kernels.subsets import Bits, pack, padded, popcount
+from genesel.kernels.subsets import Bits, lowest, pack, padded, popcount
+from genesel.kernels.vectors import at
 from genesel.settings.classifiers import C45
 
 EPSILON = 1e-6  # J48 takes closer numbers for equal
@@ -26,8 +27,7 @@ class ClassRows(NamedTuple):
     """Rows stand class by class, so a class has only a few words of a set of rows."""
 
     rows: Bits
-    first: NDArray[np.uint64]  # the first word that holds any of the class's rows
-    stop: NDArray[np.uint64]
+    of_row: Ints
 
 
 class Presorted(NamedTuple):
@@ -99,8 +99,7 @@ def presort(data: Training) -> Presorted:
 
 def _classes(y: Ints, n_classes: int) -> ClassRows:
     rows = np.array([pack((y == k).nonzero()[0], len(y)) for k in range(n_classes)])
-    starts = y.searchsorted(np.arange(n_classes + 1)).astype(np.uint64)
-    return ClassRows(rows, starts[:-1] // 64, (starts[1:] + 63) // 64)
+    return ClassRows(rows, y.astype(np.int64))
 
 
 @compact_kernel
@@ -134,7 +133,7 @@ def _rank(
 @compact_inline
 def of_class(classes: ClassRows, k: int, rows: Bits) -> int:
     count = 0
-    for i in range(classes.first[k], classes.stop[k]):
+    for i in range(len(rows)):
         count += popcount(rows[i] & classes.rows[k, i])
     return count
 
@@ -142,10 +141,13 @@ def of_class(classes: ClassRows, k: int, rows: Bits) -> int:
 @compact_inline
 def majority(classes: ClassRows, rows: Bits) -> tuple[int, int, int]:
     """The rows' first most frequent class, their number, and how many are of other classes."""
-    label = most = n = 0
-    for k in range(len(classes.rows)):
-        count = of_class(classes, k, rows)
-        n += count
-        if count > most:
-            label, most = k, count
+    label = most = n = count = last = 0
+    for i in range(len(rows)):
+        word = rows[i]
+        n += popcount(word)
+        while word:
+            k = at(classes.of_row, 64 * i + lowest(word))
+            of_k = word & at(classes.rows, k * len(rows) + i)
+            count, last, word = popcount(of_k) + (count if k == last else 0), k, word ^ of_k
+            label, most = k if count > most else label, max(count, most)
     return label, n, n - most

@@ -49,8 +49,12 @@ class FixedPoint(NamedTuple):
     slots: Ints
 
 
-def new_best_cuts(width: int) -> BestCuts:
-    return BestCuts(*(aligned((width,), dtype) for dtype in (np.float64, np.float64, np.int64)))
+def table_bytes(width: int) -> int:
+    return 24 * width
+
+
+def new_best_cuts(*shape: int) -> BestCuts:
+    return BestCuts(*(aligned(shape, dtype) for dtype in (np.float64, np.float64, np.int64)))
 
 
 def new_fixed_point(samples: Presorted) -> FixedPoint:
