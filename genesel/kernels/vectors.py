@@ -111,12 +111,12 @@ def permuted(_, vector, indices):
 
 @intrinsic
 def prefetch(_, array, index):
-    """Start to fetch an element from memory. The index may lie beyond the array."""
+    """Start to fetch an element into the second cache. The index may lie beyond the array."""
 
     def emit(context, builder, signature, args):
         pointer = context.get_value_type(types.voidptr)
         address = builder.bitcast(_address(context, builder, array, *args), pointer)
-        _call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(INT, (0, 3, 1))])
+        _call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *map(INT, (0, 2, 1))])
 
     return types.void(array, types.intp), emit
 

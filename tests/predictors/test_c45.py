@@ -125,6 +125,20 @@ def test_a_subsets_own_columns_choose_as_whole_tables_do(n_rows):
     assert fitness._workspace(0)[1].cache.sighted.any()
 
 
+@pytest.mark.parametrize("memory", [2**21, None])
+def test_kept_tables_choose_as_fresh_ones_do(memory):
+    """Subsets that come again are unsure again. Little memory makes tables give way to others."""
+    rng = np.random.default_rng(0)
+    data = training(rng.normal(size=(90, 400)), rng.integers(6, size=90))
+    subsets = random_subsets(400, [0.5, 0.14] * 40)
+    expected = by_whole_tables(data, subsets)
+    fitness = c45.fitness(data, C45(), 7, memory)
+    for subset, score in zip(subsets, expected, strict=True):
+        assert fitness.score(np.tile(subset, (5, 1))).tolist() == [score] * 5
+    assert fitness.score(subsets).tolist() == expected
+    assert fitness._workspace(0)[1].unsettled.rows.any(axis=1).sum() > 5
+
+
 def test_leaves_of_one_class_constant_genes_and_a_single_row():
     for X, y in ([[1], [2], [3], [4]], [1] * 4), (np.ones((6, 2)), [0, 1] * 3), ([[1]], [0]):
         tree = c45.fit(training(X, y), C45(), 0)

@@ -90,7 +90,7 @@ class Chooser(NamedTuple):
     sketcher: Sketcher
     cache: Cache
     digests: Digests
-    unsettled: Cache  # the nodes whose digests have left a subset unsure
+    unsettled: Cache  # the nodes whose digests keep leaving subsets unsure
     tables: BestCuts  # theirs, slots by genes
     bounds: Bounds
     common: Columns  # all genes
@@ -160,7 +160,7 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     """The gene or NO_GENE, the cut, and the work that it took in rows times genes.
 
     A sparse subset gets a table of its own. Others share the node's digest, which is made from a
-    sketch, and its whole table once that has left one unsure. Where new nodes abound, most never
+    sketch, and its whole table once that has left two unsure. Where new nodes abound, most never
     come again, so at first sight only the subset's own columns are worked on.
     """
     digests, state = chooser.digests, chooser.state[0]
@@ -172,28 +172,33 @@ def decide(chooser: Chooser, classes: ClassRows, rows: Bits, subset: Bits) -> tu
     if gene > UNSURE:
         return gene, cut, 0
 
-    kept, filled_in = find(chooser.unsettled, rows, worth, False) if known else (SCRATCH, False)
-    table, columns, genes = _table(chooser, kept), chooser.common, chooser.common.genes
+    kept, filled_in = find(chooser.unsettled, rows, worth, True) if known else (SCRATCH, False)
+    table = _table(chooser, kept)
+    if filled_in:
+        gene = choose(table, subset)
+        return gene, table.cut[gene], 0
+
+    if known and kept == SCRATCH:
+        slot = SCRATCH
+        _list_own_genes(chooser, subset)
+    schedule = make_schedule(chooser.network, classes, rows)
+    columns, genes = chooser.common, chooser.common.genes
     if slot == SCRATCH:
         columns, genes = chooser.own, chooser.own.genes[: state.n_genes]
         subset = chooser.whole[: (state.n_genes + 63) // 64]
-    column, work = UNSURE, 0
-    if not filled_in:
-        schedule = make_schedule(chooser.network, classes, rows)
-        work = schedule.n * len(genes)
-        if chooser.sketcher.pays and not (state.sparse or known):
-            state.new_rows += schedule.n
-            column, cut = _decide_by_sketch(chooser, slot, schedule, columns, subset)
-        if column <= UNSURE:
-            fill(table, chooser.keys, genes, chooser.network, schedule, chooser.fixed)
-        if column <= UNSURE and slot != SCRATCH:
+    column = UNSURE
+    if chooser.sketcher.pays and not (state.sparse or known):
+        state.new_rows += schedule.n
+        column, cut = _decide_by_sketch(chooser, slot, schedule, columns, subset)
+    if column <= UNSURE:
+        fill(table, chooser.keys, genes, chooser.network, schedule, chooser.fixed)
+        if slot != SCRATCH:
             set_levels(digests, slot, table.gain, 0.0)
             unlisted = max(_high_ratio(table.ratio, LISTED) - 3 * EPSILON, 0.0)
             set_shortlist(digests, slot, table, genes, unlisted)
-    if column <= UNSURE:
         column = choose(table, subset)
         cut = table.cut[column]
-    return NO_GENE if column == NO_GENE else genes[column], cut, work
+    return NO_GENE if column == NO_GENE else genes[column], cut, schedule.n * len(genes)
 
 
 @compact_inline
