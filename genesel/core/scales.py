@@ -121,4 +121,6 @@ def _floored(values: Floats) -> bool:
 def _logs_of_whole(logs: Floats, base: float) -> bool:
     """Only small counts can tell, since logs are saved with few digits."""
     counts = base ** logs[logs < np.log(40) / np.log(base)]
-    return len(np.unique(counts.round())) > 10 and np.mean(abs(counts - counts.round()) < 0.1) > 0.8
+    whole = counts.round()
+    is_whole = len(np.unique(whole)) > 10 and np.mean(abs(counts - whole) < 0.1) > 0.8
+    return bool(is_whole and not _floored(whole - 1))

@@ -1,15 +1,17 @@
 """Sequencing depth is no signal, in whatever form the counts come."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from genesel import GeneSelector, SurvivalSelector
+from genesel.api.ranking import ranked_genes
 from genesel.core.scales import judged_scale
 from genesel.methods.preprocessing.counts import PerMillion
-from genesel.methods.preprocessing.depth import reads_behind
+from genesel.methods.preprocessing.depth import Reads, reads_behind
 
 N_GENES = 1500
 Y = np.arange(160) % 2
@@ -81,6 +83,42 @@ LOGS = {
 def test_a_large_panel_does_not_add_up_the_noise_of_counting(form):
     tables = (LOGS[form](sequenced(seed, 10)) for seed in range(6))
     assert abs(np.mean([held_out(X, GeneSelector(60)) for X in tables]) - 0.5) < 0.06
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
+def test_failed_libraries_neither_hide_the_depth_nor_thin_a_signal_away():
+    counts = sequenced(0, 3, fold=2.5)
+    counts[1] = 0
+    assert PerMillion.of(counts, "counts").reads(counts, np.arange(N_GENES)).goes_with(Y)
+    counts[:20:2] = 0
+    assert held_out(counts) >= 0.8
+
+
+@pytest.mark.parametrize("form", ["raw", "log cpm"])
+def test_rank_scores_no_gene_for_its_depth(tmp_path, form):
+    frame = pd.DataFrame(FORMS[form](sequenced(0, 10))).add_prefix("G").assign(status=Y)
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    assert ranked_genes(str(path), "information_gain", 1, {"labels": "status"})["score"][0] < 0.2
+
+
+def test_samples_are_thinned_to_the_depth_of_a_rare_class():
+    bands = np.arange(100) // 95
+    reads = Reads(np.empty((100, 0)), np.where(bands, 1e5, 1e6), None)
+    assert bands[reads.shallow_sample(bands)] == 1
+
+
+@pytest.mark.parametrize("n_shallow", [12, 80])
+def test_depth_is_seen_where_only_shallow_samples_have_many_zeros(n_shallow):
+    rng, deep = np.random.default_rng(0), np.arange(160) < 160 - n_shallow
+    means = np.exp(rng.normal(2, 1.8, N_GENES)) * np.where(deep, 10, 1)[:, None]
+    values = FORMS["log cpm"](rng.poisson(means * rng.gamma(8, 1 / 8, means.shape)))
+    depths = reads_behind(values, np.arange(N_GENES), "log", deep * 1).depths
+    assert 7 < np.median(depths[deep]) / np.median(depths[~deep]) < 14
+
+
+def test_logs_of_floored_intensities_are_no_logs_of_counts():
+    intensities = np.random.default_rng(0).lognormal(4, 1.5, (len(Y), N_GENES)).round()
+    assert judged_scale(np.log2(np.maximum(intensities, 20))) == "log"
 
 
 def test_rounded_intensities_are_no_reads_and_even_depths_are_not_thinned():

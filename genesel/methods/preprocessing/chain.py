@@ -93,8 +93,8 @@ def fit_chain(
     chain, reads = _normaliser(table, design, candidates, method)
     X = chain(table)
     # Types of cells truly differ in their RNA.
-    if reads and not design.cells and reads.goes_with(design.outcome.bands):
-        X = reads.thinned(X, np.searchsorted(candidates.columns, chain.genes))
+    if reads and not design.cells and reads.goes_with(bands := design.outcome.bands):
+        X = reads.thinned(X, np.searchsorted(candidates.columns, chain.genes), bands)
     if has_offsets(table, design):
         X = without_telling_gaps(X, design.outcome.bands, design.cohorts)
         X = as_new_cohorts(X, design, is_normalised=bool(chain.normaliser))

@@ -15,6 +15,8 @@ DIM = 40.0  # the same for ranks and for ratios to references, if depth goes wit
 CLEAR = 5.0  # standard errors by which a faint gene's rate must differ, to count nonetheless
 UNEVEN = 1.15  # the ratio of the bands' depths, from which a normalised table needs care
 _BEYOND_CHANCE = 3.0  # standard errors
+_FAILED = 0.1  # of the shallowest band's median depth
+_FEWEST_IN_BAND = 4  # samples, for its depth to be that of more than a failed library or two
 
 
 class Reads(NamedTuple):
@@ -22,9 +24,21 @@ class Reads(NamedTuple):
     depths: Floats
     floors: Floats | None  # for each sample, the normalised log2 of no read; None if not logs
 
+    def sound_depths(self, bands: Ints) -> Floats:
+        """A failed library counts as very shallow, lest it hide a difference or thin all away."""
+        usual = min(np.median(self.depths[bands == band]) for band in np.unique(bands))
+        return np.maximum(self.depths, max(_FAILED * usual, 1e-9))
+
+    def shallow_sample(self, bands: Ints) -> int:
+        """The one at the tenth percentile of depth, or a rare band's middle one if shallower."""
+        order = self.depths.argsort(kind="stable")
+        places = (np.flatnonzero(bands[order] == band) for band in np.unique(bands))
+        middles = [own[len(own) // 2] for own in places if len(own) >= _FEWEST_IN_BAND]
+        return int(order[min([len(order) // 10, *middles])])
+
     def goes_with(self, bands: Ints) -> bool:
         """Whether two bands differ in depth, by much and beyond chance."""
-        logs, bands = np.log(np.maximum(self.depths, 1e-9)), renumbered(bands)
+        logs, bands = np.log(self.sound_depths(bands)), renumbered(bands)
         sizes = np.bincount(bands)
         means = np.bincount(bands, logs) / sizes
         variance = np.square(logs - means[bands]).sum() / max(len(logs) - len(sizes), 1)
@@ -35,14 +49,14 @@ class Reads(NamedTuple):
         """Each gene's count in a shallow sample."""
         return np.nansum(self.counts, axis=0) / self.depths.sum() * np.quantile(self.depths, 0.1)
 
-    def thinned(self, X: Floats, places: Ints) -> Floats:
+    def thinned(self, X: Floats, places: Ints, bands: Ints) -> Floats:
         """The normalised values of the genes at these places, as if all samples were shallow.
 
         Counting is noisier in a shallow sample, which lowers its logs and ranks. That is little in
         one gene, but a panel adds it up.
         """
-        depths = np.maximum(self.depths, 1e-9)[:, None]
-        shallow = self.depths.argsort(kind="stable")[len(depths) // 10]
+        depths = self.sound_depths(bands)[:, None]
+        shallow = self.shallow_sample(bands)
         shares = np.minimum(depths[shallow] / depths, 1)
         counts = np.fmax(self.counts[:, places], 0).round().clip(max=1e12).astype(np.int64)
         kept = np.random.default_rng(0).binomial(counts, shares)
@@ -62,7 +76,8 @@ def margins_over_depth(reads: Reads, bands: Ints, faint: float = FAINT) -> Float
     members = (np.unique(bands)[:, None] == bands).astype(np.float64)
     depths = np.maximum(reads.depths, 1e-9)
     observed, exposure = members @ counts, members @ depths
-    level = (observed / exposure[:, None]).max(axis=0) * np.quantile(depths, 0.1)
+    shallow = np.quantile(reads.sound_depths(bands), 0.1)
+    level = (observed / exposure[:, None]).max(axis=0) * shallow
 
     rate = observed.sum(axis=0) / exposure.sum() + 1e-300
     pearson = np.einsum("i,ij,ij->j", 1 / depths, counts, counts) / rate - rate * exposure.sum()
@@ -81,8 +96,10 @@ def reads_behind(table: Any, columns: Ints, scale: Scale | None, bands: Ints) ->
     if table.shape[1] < MANY_GENES or scale not in ("linear", "log"):
         return None
     top = dense(table[:5])
-    has_zeros = np.mean(top == np.fmin.reduce(top, axis=1, keepdims=True)) >= 0.03
-    if not (has_zeros or _rises_in_steps(table)):
+    zeros = np.mean(top == np.fmin.reduce(top, axis=1, keepdims=True))
+    in_steps = zeros < 0.05 and _rises_in_steps(table)  # few zeros leave no clear gap above them
+    has_zeros = zeros >= 0.03 and not in_steps
+    if not (has_zeros or in_steps):
         return None
     some = dense(table, evenly(table.shape[1], 2000))
     floors = np.fmin.reduce(some, axis=1, keepdims=True)
@@ -116,8 +133,9 @@ def _above_zeros(ordered: Floats) -> Floats:
 
 def _steps(ordered: Floats) -> Floats:
     """The same where the faint genes were filtered out: the step between low values."""
-    gaps = np.diff(ordered[:, : len(ordered.T) // 10])
-    return medians(np.where(gaps > 0, gaps, np.nan).T)
+    is_low = (ordered[:, 1:] > 0).cumsum(axis=1) < len(ordered.T) // 10  # however many are 0
+    gaps = np.diff(ordered)
+    return medians(np.where(is_low & (gaps > 0), gaps, np.nan).T)
 
 
 def _rises_in_steps(table: Any) -> bool:
