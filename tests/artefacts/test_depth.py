@@ -151,6 +151,19 @@ def test_depth_within_ranked_cohorts_gives_chance_and_a_signal_is_found(first):
 
 
 @pytest.mark.filterwarnings("ignore:Do not trust")
+def test_ranked_cohorts_do_not_add_up_the_noise_of_counting():
+    def accuracy(seed):
+        rng, y = np.random.default_rng(seed), np.arange(550) % 2
+        depths = 10.0**y * np.exp(rng.normal(-1, 0.15, len(y)))
+        means = np.outer(depths, np.exp(rng.normal(2, 2.5, 3000)).clip(0, 5e4))
+        X = FORMS["log cpm"](rng.poisson(rng.gamma(50, 0.02, means.shape) * means))
+        model = GeneSelector(40).fit(X[:150], y[:150], cohorts=np.arange(150) // 50)
+        return model.score(X[150:], y[150:], together=True)
+
+    assert np.mean([accuracy(seed) for seed in range(6)]) <= 0.57
+
+
+@pytest.mark.filterwarnings("ignore:Do not trust")
 def test_gaps_that_go_with_the_class_give_chance_and_a_signal_is_found():
     def table(seed, shift):
         rng = np.random.default_rng(seed)

@@ -90,11 +90,7 @@ def fit_chain(
     table: Any, design: Design, candidates: Candidates, method: Method
 ) -> tuple[Chain, Floats]:
     """The chain, and the training rows after it, with no gap left."""
-    chain, reads = _normaliser(table, design, candidates, method)
-    X = chain(table)
-    # Types of cells truly differ in their RNA.
-    if reads and not design.cells and reads.goes_with(bands := design.outcome.bands):
-        X = reads.thinned(X, np.searchsorted(candidates.columns, chain.genes), bands)
+    chain, X = _normalised(table, design, candidates, method)
     if has_offsets(table, design):
         X = without_telling_gaps(X, design.outcome.bands, design.cohorts)
         X = as_new_cohorts(X, design, is_normalised=bool(chain.normaliser))
@@ -114,28 +110,34 @@ def normalises_depth(method: Method, scale: Scale | None) -> bool:
     return holds_counts(scale) and not any(step.takes_raw_values for step in method.preprocess)
 
 
-def _normaliser(
+def _normalised(
     table: Any, design: Design, candidates: Candidates, method: Method
-) -> tuple[Chain, Reads | None]:
-    """The step that makes samples comparable, on the genes for which it does.
+) -> tuple[Chain, Floats]:
+    """The step that makes samples comparable, on the genes for which it does, and their values.
 
-    With it come the candidates' reads, if its values are these per million, or their logs.
+    These are thinned where depth goes with the outcome, but types of cells truly differ in RNA.
     """
     if method.reference or (candidates.scale == "ct" and method.preprocess != []):
-        return _relative(table, design, candidates, method), None
+        chain = _relative(table, design, candidates, method)
+        return chain, chain(table)
     step: Step | None = None
-    in_cohorts = None
+    in_cohorts = thinned = None
     if method.preprocess != [] and not any(s.takes_raw_values for s in method.preprocess or ()):
-        step, in_cohorts = common_scale(table, design, candidates.scale)
+        step, in_cohorts, thinned = common_scale(table, design, candidates.scale)
     depth = None
     if not step and normalises_depth(method, candidates.scale):
         step = depth = PerMillion.of(table, candidates.scale)
-    reads = _reads(depth, table, design, candidates)
-    margins = None if reads is None else margins_over_depth(reads, design.outcome.bands)
+    reads = None if method.preprocess == [] else _reads(depth, table, design, candidates)
+    bands = design.outcome.bands
+    margins = None if reads is None else margins_over_depth(reads, bands)
     if in_cohorts is not None:
         margins = np.minimum(np.inf if margins is None else margins, in_cohorts[candidates.columns])
     columns = candidates.columns if margins is None else fit_to_choose(margins, candidates, method)
-    return Chain(columns, (step,) if step else ()), reads if step is depth else None
+    chain = Chain(columns, (step,) if step else ())
+    X = chain(table if thinned is None else thinned)
+    if reads and step is depth and not design.cells and reads.goes_with(bands):
+        X = reads.thinned(X, np.searchsorted(candidates.columns, columns), bands)
+    return chain, X
 
 
 def _reads(

@@ -10,7 +10,7 @@ from genesel.core.numbering import renumbered
 from genesel.core.scales import Scale, holds_counts, is_linear, judged_scale
 from genesel.kernels.arrays import Floats, Ints
 from genesel.methods.preprocessing.counts import PerMillion
-from genesel.methods.preprocessing.depth import DIM, Reads, margins_over_depth, reads_behind
+from genesel.methods.preprocessing.depth import DIM, margins_over_depth, reads_behind
 from genesel.methods.preprocessing.levelling import (
     ANCHORS,
     FEWEST_ANCHORS,
@@ -39,6 +39,7 @@ def has_offsets(table: Any, design: Design) -> bool:
 class CommonScale(NamedTuple):
     step: Step | None = None
     margins: Floats | None = None  # of all genes, over a depth that goes with the outcome
+    thinned: Floats | None = None  # then the rows to train on, as if each cohort had one depth
 
 
 def common_scale(table: Any, design: Design, scale: Scale | None) -> CommonScale:
@@ -50,9 +51,11 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> CommonScale
     if holds_counts(scale) and all(judged_scale(X) == scale for X in cohorts if len(X) > 2):
         return CommonScale()
     if table.shape[1] >= _FEWEST_RANKED:
-        allowed, margins = _free_of_depth(table, members, design.outcome.bands)
+        allowed, margins, thinned = _free_of_depth(table, members, design.outcome.bands)
         ranking = WithinSample.of(table, _are_alike(cohorts), allowed)
-        return CommonScale(ranking if len(ranking.genes) >= FEWEST_ANCHORS else None, margins)
+        if len(ranking.genes) < FEWEST_ANCHORS:
+            return CommonScale(None, margins)
+        return CommonScale(ranking, margins, thinned)
     tops = np.array([np.nanmax(X, initial=0) for X in cohorts])
     if tops.min() < 30 and tops.max() > 100:
         ceiling = max(30, 1.5 * tops[tops < 50].max())
@@ -60,27 +63,30 @@ def common_scale(table: Any, design: Design, scale: Scale | None) -> CommonScale
     return CommonScale()
 
 
-def _free_of_depth(table: Any, members: list[Ints], bands: Ints) -> tuple[Ints, Floats | None]:
-    """The genes that can be anchors, and the margins of all, in cohorts of uneven depth.
+def _free_of_depth(
+    table: Any, members: list[Ints], bands: Ints
+) -> tuple[Ints, Floats | None, Floats | None]:
+    """For cohorts of uneven depth: the genes that can be anchors, all margins, and thinned rows.
 
     Faint anchors sink in a shallow sample, and would move the scores of all other genes.
     """
-    genes, counts, margins = np.arange(table.shape[1]), [], []
+    genes, counts, margins, thinned = np.arange(table.shape[1]), [], [], None
     for rows in members:
         own = table[rows]
         scale = judged_scale(own)
-        if holds_counts(scale):
-            reads: Reads | None = PerMillion.of(own, scale).reads(own, genes)
-        else:
-            reads = reads_behind(own, genes, scale, bands[rows])
+        step = PerMillion.of(own, scale) if holds_counts(scale) else None
+        reads = step.reads(own, genes) if step else reads_behind(own, genes, scale, bands[rows])
         if not (reads and reads.goes_with(bands[rows])):
             continue
         if np.mean((shallow := reads.when_shallow()) < _FAINT_ANCHOR) > _BELOW_SCORES:
             counts.append(shallow)
             margins.append(margins_over_depth(reads, bands[rows], DIM))
+            thinned = np.array(dense(table)) if thinned is None else thinned
+            normalised = step(dense(own), own) if step else dense(own)
+            thinned[rows] = reads.thinned(normalised, genes, bands[rows])
     if not counts:
-        return genes, None
-    return _clear(np.min(counts, axis=0), _FAINT_ANCHOR), np.min(margins, axis=0)
+        return genes, None, None
+    return _clear(np.min(counts, axis=0), _FAINT_ANCHOR), np.min(margins, axis=0), thinned
 
 
 def _are_alike(cohorts: list[Floats]) -> bool:
