@@ -121,6 +121,13 @@ def test_logs_of_floored_intensities_are_no_logs_of_counts():
     assert judged_scale(np.log2(np.maximum(intensities, 20))) == "log"
 
 
+def test_reads_are_seen_in_filtered_logs_whose_deep_samples_repeat_no_value():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(np.outer(50.0**Y, rng.lognormal(4, 1, N_GENES) + 20))
+    values = FORMS["log cpm"](counts)
+    assert reads_behind(values, np.arange(N_GENES), "log", Y).goes_with(Y)
+
+
 def test_rounded_intensities_are_no_reads_and_even_depths_are_not_thinned():
     values = (np.random.default_rng(0).normal(8, 1, (len(Y), N_GENES)) + Y[:, None]).round(1)
     assert reads_behind(values, np.arange(N_GENES), "log", Y) is None

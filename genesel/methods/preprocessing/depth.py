@@ -139,10 +139,15 @@ def _steps(ordered: Floats) -> Floats:
 
 
 def _rises_in_steps(table: Any) -> bool:
-    """Whether low values repeat within each sample. Rounded ones repeat between samples too."""
-    low = np.sort(dense(table[evenly(table.shape[0], 5)], evenly(table.shape[1], 2000)))
-    low = low[:, : len(low.T) // 10]
+    """Whether low values repeat within shallow samples. Rounded ones repeat between samples too."""
+    ordered = np.sort(dense(table[evenly(table.shape[0], 20)], evenly(table.shape[1], 2000)))
+    lower, middle, upper = ordered.T[len(ordered.T) // 4 * np.arange(1, 4)]
+    if np.ptp(middle) > np.median(upper - lower):  # values per million are on one scale
+        return False
+    low = ordered[:, : len(ordered.T) // 10]
     n_distinct = np.count_nonzero(np.diff(low), axis=1) + 1
+    shallow = n_distinct.argsort(kind="stable")[:5]
+    low, n_distinct = low[shallow], n_distinct[shallow]
     return bool(n_distinct.max() < len(low.T) / 2 and len(np.unique(low)) > n_distinct.sum() / 2)
 
 
