@@ -170,6 +170,15 @@ def test_ranked_cohorts_do_not_add_up_the_noise_of_counting():
     assert np.mean([accuracy(seed) for seed in range(6)]) <= 0.57
 
 
+def test_one_uneven_cohort_among_many_does_not_cost_a_dim_marker():
+    rng, first = np.random.default_rng(0), np.arange(len(Y)) < 32
+    counts = np.where(first[:, None], sequenced(0, 4), sequenced(0, 1))
+    counts[:, 0] = rng.poisson(np.where(Y, 8, 6) * np.where(first & (Y == 1), 4, 1))
+    counts[~first, 0] = rng.poisson(np.where(Y, 30, 6))[~first]
+    model = GeneSelector(1).fit(FORMS["log cpm"](counts), Y, cohorts=np.arange(len(Y)) // 32)
+    assert model.genes_ == ["gene_1"]
+
+
 @pytest.mark.filterwarnings("ignore:Do not trust")
 def test_gaps_that_go_with_the_class_give_chance_and_a_signal_is_found():
     def table(seed, shift):

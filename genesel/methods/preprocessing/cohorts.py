@@ -25,6 +25,7 @@ _ALIKE = 0.3  # of a gene's SD, by which the quantiles of cohorts on one scale m
 _CLEAR_COUNT = 50  # reads, from which counting adds little noise
 _FAINT_ANCHOR = 15  # reads in a shallow sample. A marker must lie well above, where scores end
 _BELOW_SCORES = 0.03  # about this share of the genes lies below that end, and does no harm
+_FEW_THINNED = 0.25  # of the samples. What thinning misses in fewer is lost among the others
 _FEWEST_CLEAR = 200
 _FEWEST_RANKED = 60  # among fewer genes, the markers would move each other's ranks
 
@@ -71,6 +72,7 @@ def _free_of_depth(
     Faint anchors sink in a shallow sample, and would move the scores of all other genes.
     """
     genes, counts, margins, thinned = np.arange(table.shape[1]), [], [], None
+    n_thinned = 0
     for rows in members:
         own = table[rows]
         scale = judged_scale(own)
@@ -84,8 +86,9 @@ def _free_of_depth(
             thinned = np.array(dense(table)) if thinned is None else thinned
             normalised = step(dense(own), own) if step else dense(own)
             thinned[rows] = reads.thinned(normalised, genes, bands[rows])
-    if not counts:
-        return genes, None, None
+            n_thinned += len(rows)
+    if n_thinned < _FEW_THINNED * len(bands):
+        return genes, None, thinned
     return _clear(np.min(counts, axis=0), _FAINT_ANCHOR), np.min(margins, axis=0), thinned
 
 

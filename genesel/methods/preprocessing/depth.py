@@ -144,7 +144,8 @@ def _rises_in_steps(table: Any) -> bool:
     lower, middle, upper = ordered.T[len(ordered.T) // 4 * np.arange(1, 4)]
     if np.ptp(middle) > np.median(upper - lower):  # values per million are on one scale
         return False
-    low = ordered[:, : len(ordered.T) // 10]
+    places = (ordered == ordered[:, :1]).sum(axis=1)[:, None] + np.arange(len(ordered.T) // 10)
+    low = np.take_along_axis(ordered, places.clip(max=len(ordered.T) - 1), axis=1)  # above the 0s
     n_distinct = np.count_nonzero(np.diff(low), axis=1) + 1
     shallow = n_distinct.argsort(kind="stable")[:5]
     low, n_distinct = low[shallow], n_distinct[shallow]
