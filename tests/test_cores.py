@@ -27,6 +27,19 @@ def test_every_item_is_done_once_by_the_idle_cores_and_this_one():
     assert threads == {0: {0, 1}, 1: {2, 3}, 2: {4, 5}} and (done == 1).all()
 
 
+def test_a_column_that_two_threads_share_comes_last():
+    firsts, together = {}, threading.Barrier(2, timeout=60)
+
+    def work(items, thread):
+        if thread not in firsts:
+            firsts[thread] = set(items % 5)
+            together.wait()
+
+    with cores.allowed(1):
+        cores.share(work, 20, 5)
+    assert firsts == {0: {0, 1}, 1: {3, 4}}
+
+
 def test_a_tasks_time_counts_its_threads(monkeypatch):
     monkeypatch.setattr("time.thread_time", lambda: 5.0)
     started = cores.cpu_seconds()

@@ -54,7 +54,8 @@ def share(work: Work, n_rows: int, n_columns: int) -> None:
         items = np.arange(n_rows * n_columns)
         if n_extra:
             shares = np.array_split(items.reshape(n_rows, n_columns).T.ravel(), n_extra + 1)
-            _in_threads(work, [_ever_smaller_parts(np.sort(own)) for own in shares])
+            shares = [_shared_columns_last(own, n_rows, n_columns) for own in shares]
+            _in_threads(work, [_ever_smaller_parts(own) for own in shares])
         else:
             work(items, 0)
     finally:
@@ -65,6 +66,12 @@ def _add_idle(count: int) -> None:
     global _idle
     with _counting:
         _idle += count
+
+
+def _shared_columns_last(items: Ints, n_rows: int, n_columns: int) -> Ints:
+    """Otherwise row by row. So a thread that helps out at the end meets a column that it knows."""
+    columns = items % n_columns
+    return items[np.lexsort((items, np.bincount(columns)[columns] < n_rows))]
 
 
 def _ever_smaller_parts(items: Ints) -> deque[Ints]:
